@@ -1,0 +1,134 @@
+package text
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unicode"
+	"unicode/utf8"
+	"unsafe"
+)
+
+// Text is valid UTF-8, so its characters are the bytes that do not continue another. These loops take eight at a time.
+
+const highBits = 0x8080808080808080
+
+// asBytes shows s without a copy, for a callee that only reads it.
+func asBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+func startsIn8(s string) int {
+	word := binary.LittleEndian.Uint64(asBytes(s))
+	return 8 - bits.OnesCount64(word&^(word<<1)&highBits)
+}
+
+func countChars(s string) (n int) {
+	for ; len(s) >= 8; s = s[8:] {
+		n += startsIn8(s)
+	}
+	for i := range len(s) {
+		if utf8.RuneStart(s[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+// skipChars returns the offset after the first n characters, or the length of s.
+func skipChars(s string, n int) (offset int) {
+	if n >= len(s) {
+		return len(s)
+	}
+	for ; n >= 8 && offset+8 <= len(s); offset += 8 {
+		n -= startsIn8(s[offset:])
+	}
+	for ; offset < len(s); offset++ {
+		if utf8.RuneStart(s[offset]) {
+			if n--; n < 0 {
+				break
+			}
+		}
+	}
+	return offset
+}
+
+// lastChars returns the offset of the last n characters, or 0.
+func lastChars(s string, n int) int {
+	offset := len(s)
+	for n > 0 && offset > 0 {
+		if offset--; utf8.RuneStart(s[offset]) {
+			n--
+		}
+	}
+	return offset
+}
+
+func isASCII(s string) bool {
+	var seen uint64
+	for ; len(s) >= 8; s = s[8:] {
+		seen |= binary.LittleEndian.Uint64(asBytes(s))
+	}
+	for _, c := range asBytes(s) {
+		seen |= uint64(c)
+	}
+	return seen&highBits == 0
+}
+
+// flipASCII flips the case of the 26 letters that start at first.
+func flipASCII(dst []byte, s string, first byte) []byte {
+	const ones = highBits >> 7
+	for ; len(s) >= 8; s = s[8:] {
+		word := binary.LittleEndian.Uint64(asBytes(s))
+		ascii := word &^ highBits
+		letters := (ascii + uint64(0x80-first)*ones) &^ (ascii + uint64(0x80-first-26)*ones) &^ word & highBits
+		dst = binary.LittleEndian.AppendUint64(dst, word^letters>>2)
+	}
+	for _, c := range asBytes(s) {
+		if c-first < 26 {
+			c ^= 0x20
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}
+
+// appendCase maps each character to one other, so ß has no upper case.
+func appendCase(dst []byte, s string, to int, asciiFrom byte) []byte {
+	if isASCII(s) {
+		return flipASCII(dst, s, asciiFrom)
+	}
+	for _, c := range s {
+		dst = utf8.AppendRune(dst, unicode.To(to, c))
+	}
+	return dst
+}
+
+func appendLower(dst []byte, s string) []byte { return appendCase(dst, s, unicode.LowerCase, 'A') }
+
+func appendUpper(dst []byte, s string) []byte { return appendCase(dst, s, unicode.UpperCase, 'a') }
+
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+const whitespace = " \t\n\r\v\f"
+
+// unit is what the positions in a string count: characters in text, bytes in a bytea.
+type unit bool
+
+const (
+	inChars unit = false
+	inBytes unit = true
+)
+
+func (u unit) count(s string) int {
+	if u == inBytes {
+		return len(s)
+	}
+	return countChars(s)
+}
+
+func (u unit) skip(s string, n int) int {
+	if u == inBytes {
+		return min(max(n, 0), len(s))
+	}
+	return skipChars(s, n)
+}

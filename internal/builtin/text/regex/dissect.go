@@ -1,0 +1,228 @@
+package regex
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+)
+
+// dissection is what a node keeps for placing groups. It is filled in on first use.
+type dissection struct {
+	// head and tail are the two parts into which a match divides.
+	head, tail *node
+	// anchored holds the node's translations, by what lies around the match.
+	anchored map[surroundings]*regexp.Regexp
+	// byLength holds those for regexp2, by how long the match must be.
+	byLength map[lengths]*regexp2.Regexp
+}
+
+type surroundings struct{ before, after string }
+
+// dissector places the groups of one match as POSIX does: each part in turn takes as much of the text as
+// it can, or as little if it prefers, while the parts after it still match the rest.
+type dissector struct {
+	ctx      context.Context
+	deadline time.Time
+	err      error
+	s        string
+	spans    []Span
+	// text is loaded only for a pattern that needs backtracking.
+	text *runeText
+}
+
+// search sets the spans to the first match from an offset on, if there is one.
+func (d *dissector) search(re *Regexp, from int) bool {
+	if re.backtracker != nil {
+		return d.searchBacktracking(re, from)
+	}
+	found := re.search(d.s, from, d.spans)
+	if found && !re.direct {
+		d.shorten(re.root)
+		d.placeGroups(re.root)
+	}
+	return found
+}
+
+// shorten moves the end of the match back as far as it goes, if the pattern prefers that.
+func (d *dissector) shorten(root *node) {
+	for whole := &d.spans[0]; root.prefers == shorter && whole.End > whole.Start; {
+		end := d.longest(root, whole.Start, before(d.s, whole.End))
+		if end < 0 {
+			break
+		}
+		whole.End = end
+	}
+}
+
+func (d *dissector) placeGroups(root *node) {
+	for i := range d.spans[1:] {
+		d.spans[1+i] = noSpan
+	}
+	if len(d.spans) > 1 {
+		d.place(root, d.spans[0].Start, d.spans[0].End)
+	}
+}
+
+// place sets the groups of a node that matches from start to end.
+func (d *dissector) place(n *node, start, end int) {
+	for n.traits&captures != 0 && d.err == nil {
+		switch {
+		case n.op == opGroup:
+			d.spans[n.group], n = Span{start, end}, n.children[0]
+		case n.op == opChoice:
+			n = d.firstMatching(n.children, start, end)
+		case n.op == opRepeat && n.min == 0:
+			n, start = d.lastRound(n, start, end)
+		default:
+			head, tail := n.parts()
+			middle := d.divide(head, tail, start, start, end)
+			d.place(head, start, middle)
+			n, start = tail, middle
+		}
+	}
+}
+
+var nothing = sequence(nil)
+
+func (d *dissector) firstMatching(branches []*node, start, end int) *node {
+	for _, branch := range branches {
+		if d.matches(branch, start, end) {
+			return branch
+		}
+	}
+	return nothing
+}
+
+// lastRound finds where the last round of an optional repetition starts, since only its groups count.
+func (d *dissector) lastRound(n *node, start, end int) (*node, int) {
+	body := n.children[0]
+	if start == end {
+		if body.prefers == shorter {
+			return nothing, start
+		}
+		return d.firstMatching(n.children, start, end), start
+	}
+	for n.max != 1 && d.err == nil {
+		_, n = n.parts()
+		middle := d.divide(body, n, start, after(d.s, start), end)
+		if middle == end {
+			break
+		}
+		start = middle
+	}
+	return body, start
+}
+
+// parts divides a sequence or a repetition in two.
+func (n *node) parts() (head, tail *node) {
+	switch {
+	case n.head != nil:
+	case n.op == opSequence:
+		// A run of items that capture nothing and agree in their preference counts as one part.
+		run, seen := 1, n.children[0].traits
+		for ; run < len(n.children)-1; run++ {
+			if seen |= n.children[run].traits; seen&captures != 0 || seen.mixed() {
+				break
+			}
+		}
+		n.head, n.tail = sequence(n.children[:run]), sequence(n.children[run:])
+	default:
+		others := repeat(n.children[0], max(n.min-1, 0), max(n.max-1, unbounded), n.prefers)
+		if n.head, n.tail = n.children[0], others; n.min > 0 {
+			others.traits &^= captures
+			n.head, n.tail = others, n.children[0]
+		} else if n.max == unbounded {
+			n.tail = n
+		}
+	}
+	return n.head, n.tail
+}
+
+// divide returns where head ends and tail starts, which is no sooner than least.
+func (d *dissector) divide(head, tail *node, start, least, end int) int {
+	switch {
+	case head.width != variableWidth:
+		for range head.width {
+			start = after(d.s, start)
+		}
+		return start
+	case tail.width != variableWidth:
+		for range tail.width {
+			end = before(d.s, end)
+		}
+		return end
+	}
+	most := d.longest(head, start, end)
+	middle, last, step := most, least, before
+	if head.prefers == shorter {
+		middle, last, step = least, most, after
+	}
+	for d.err == nil && middle != last {
+		if d.matches(tail, middle, end) && (middle == most || d.matches(head, start, middle)) {
+			break
+		}
+		middle = step(d.s, middle)
+	}
+	return middle
+}
+
+func (d *dissector) matches(n *node, start, end int) bool { return d.longest(n, start, end) == end }
+
+// longest returns the furthest end, up to limit, of a match of n at start, or -1.
+func (d *dissector) longest(n *node, start, limit int) int {
+	if n.needsBacktracking() {
+		return d.longestBacktracking(n, start, limit)
+	}
+	if n.traits&looksOutside == 0 {
+		return d.run(n, surroundings{}, start, limit)
+	}
+	around, from := surroundings{after: oneChar}, before(d.s, start)
+	if start > 0 {
+		around.before = oneChar
+	}
+	if limit == len(d.s) && d.run(n, surroundings{around.before, `\z`}, from, limit) >= 0 {
+		return limit
+	}
+	if end := d.run(n, around, from, after(d.s, limit)); end >= 0 {
+		return before(d.s, end)
+	}
+	return -1
+}
+
+// mayContinue starts the clock at its first call.
+func (d *dissector) mayContinue() bool {
+	if now := time.Now(); d.deadline.IsZero() {
+		d.deadline = now.Add(timeLimit)
+	} else if now.After(d.deadline) {
+		d.err = cmp.Or[error](d.err, errTooCostly)
+	}
+	d.err = cmp.Or(d.err, d.ctx.Err())
+	return d.err == nil
+}
+
+func (d *dissector) run(n *node, around surroundings, from, to int) int {
+	if d.mayContinue() && n.anchored[around] == nil {
+		d.err = n.anchor(around)
+	}
+	if d.err == nil {
+		if found := n.anchored[around].FindStringIndex(d.s[from:to]); found != nil {
+			return from + found[1]
+		}
+	}
+	return -1
+}
+
+func (n *node) anchor(around surroundings) error {
+	re, err := regexp.Compile(`\A` + around.before + translation{}.of(n) + around.after)
+	if err != nil {
+		return invalid(tooComplex)
+	}
+	if re.Longest(); n.anchored == nil {
+		n.anchored = map[surroundings]*regexp.Regexp{}
+	}
+	n.anchored[around] = re
+	return nil
+}

@@ -1,0 +1,85 @@
+package text
+
+import (
+	"strings"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+func splitFunctions() []builtin.Function {
+	part := builtin.Partial("split_part", builtin.Args(types.Text, types.Text, types.Int4), types.Text, builtin.Try3(splitPart))
+	part.SafeWith = func(n types.Value) bool { return n.Word != 0 }
+	return []builtin.Function{part}
+}
+
+func splitPart(s, delimiter string, n int64) (string, error) {
+	switch {
+	case n == 0:
+		return "", invalidParameter("field position must not be zero")
+	case delimiter == "" && max(n, -n) == 1:
+		return s, nil
+	case delimiter == "":
+		return "", nil
+	case n < 0:
+		n += int64(strings.Count(s, delimiter)) + 2
+	}
+	for more := true; more && n > 0; n-- {
+		var field string
+		if field, s, more = strings.Cut(s, delimiter); n == 1 {
+			return field, nil
+		}
+	}
+	return "", nil
+}
+
+// list collects the values of one call, up to the limit of size.
+type list struct {
+	values []types.Value
+	bytes  int
+}
+
+// lister adds the values for one row of arguments.
+type lister func(list *list, args []types.Value) error
+
+var errListTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "result exceeds the maximum allowed size (%d bytes)", types.MaxValueBytes)
+
+func (l *list) add(v types.Value) (hasRoom bool) {
+	const valueOverhead = 32
+	l.values, l.bytes = append(l.values, v), l.bytes+len(v.Bytes)+valueOverhead
+	return l.bytes <= types.MaxValueBytes
+}
+
+func (l *list) fill(from lister, args []types.Value) error {
+	l.values, l.bytes = l.values[:0], 0
+	if err := from(l, args); err != nil || l.bytes <= types.MaxValueBytes {
+		return err
+	}
+	return errListTooLong
+}
+
+func asArray(newLister func(*builtin.Call) lister) builtin.Scalar {
+	return func(call *builtin.Call) builtin.Kernel {
+		from, items, args := newLister(call), new(list), make([]types.Value, len(call.Args))
+		return building(func(dst []byte, r row) ([]byte, error) {
+			for i, arg := range r.args {
+				args[i] = arg.Value(r.i)
+			}
+			if err := items.fill(from, args); err != nil {
+				return nil, err
+			}
+			return types.Array{Lower: 1, Items: items.values}.Encode(dst), nil
+		})(call)
+	}
+}
+
+func asSet(newLister func(*builtin.Call) lister) func(*builtin.Call) builtin.Generator {
+	return func(call *builtin.Call) builtin.Generator {
+		from, items := newLister(call), new(list)
+		return builtin.Listed(func(_ *builtin.Call, _, args []types.Value) ([]types.Value, error) {
+			err := items.fill(from, args)
+			return items.values, err
+		})(call)
+	}
+}

@@ -1,0 +1,68 @@
+//go:build !purego
+
+package simd
+
+import "golang.org/x/sys/cpu"
+
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
+
+// setBits lists, for each mask of eight rows, the positions of its set bits.
+//
+//nolint:unused // The assembly reads it.
+var setBits = func() (table [256][8]uint8) {
+	for mask := range table {
+		n := 0
+		for i := range uint8(8) {
+			table[mask][n] = i
+			n += mask >> i & 1
+		}
+	}
+	return table
+}()
+
+// In all of these, n is a positive multiple of block.
+
+//go:noescape
+func selectRangeAVX2(dst *uint32, words *int64, n int, lo, span int64) int
+
+//go:noescape
+func selectInBitmapAVX2(dst *uint32, words *int64, n int, lo, span int64, bitmap *uint64) int
+
+//go:noescape
+func selectLessAVX2(dst *uint32, a, b *int64, n, invert int) int
+
+//go:noescape
+func selectEqualAVX2(dst *uint32, a, b *int64, n, invert int) int
+
+//go:noescape
+func addAVX2(dst, a, b *int64, n int) bool
+
+//go:noescape
+func subAVX2(dst, a, b *int64, n int) bool
+
+//go:noescape
+func mul32AVX2(dst, a, b *int64, n int) bool
+
+//go:noescape
+func minMaxAVX2(lanes *[8]int64, words *int64, n int)
+
+//go:noescape
+func sumAVX2(lanes *[8]int64, words *int64, n int)
+
+//go:noescape
+func widenUint8AVX2(dst *int64, src *uint8, n int, base int64)
+
+//go:noescape
+func widenUint16AVX2(dst *int64, src *uint16, n int, base int64)
+
+//go:noescape
+func widenUint32AVX2(dst *int64, src *uint32, n int, base int64)
+
+//go:noescape
+func widenInt32AVX2(dst *int64, src *int32, n int, base int64)
+
+//go:noescape
+func widenCodes8AVX2(dst *uint32, src *uint8, n int)
+
+//go:noescape
+func widenCodes16AVX2(dst *uint32, src *uint16, n int)

@@ -1,0 +1,23 @@
+//go:build !amd64 || purego
+
+package simd
+
+const hasAVX2 = false
+
+const noAVX2 = "simd: built without assembly"
+
+func selectRangeAVX2(dst *uint32, words *int64, n int, lo, span int64) int { panic(noAVX2) }
+func selectInBitmapAVX2(*uint32, *int64, int, int64, int64, *uint64) int   { panic(noAVX2) }
+func selectLessAVX2(dst *uint32, a, b *int64, n, invert int) int           { panic(noAVX2) }
+func selectEqualAVX2(dst *uint32, a, b *int64, n, invert int) int          { panic(noAVX2) }
+func addAVX2(dst, a, b *int64, n int) bool                                 { panic(noAVX2) }
+func subAVX2(dst, a, b *int64, n int) bool                                 { panic(noAVX2) }
+func mul32AVX2(dst, a, b *int64, n int) bool                               { panic(noAVX2) }
+func minMaxAVX2(lanes *[8]int64, words *int64, n int)                      { panic(noAVX2) }
+func sumAVX2(lanes *[8]int64, words *int64, n int)                         { panic(noAVX2) }
+func widenUint8AVX2(dst *int64, src *uint8, n int, base int64)             { panic(noAVX2) }
+func widenUint16AVX2(dst *int64, src *uint16, n int, base int64)           { panic(noAVX2) }
+func widenUint32AVX2(dst *int64, src *uint32, n int, base int64)           { panic(noAVX2) }
+func widenInt32AVX2(dst *int64, src *int32, n int, base int64)             { panic(noAVX2) }
+func widenCodes8AVX2(dst *uint32, src *uint8, n int)                       { panic(noAVX2) }
+func widenCodes16AVX2(dst *uint32, src *uint16, n int)                     { panic(noAVX2) }

@@ -1,0 +1,122 @@
+package simd
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// randomWords mixes small words with ones at the edges of 32 and 64 bits, in a share that varies by call.
+func randomWords(r *rand.Rand, n int) []int64 {
+	edges := []int64{math.MinInt64, math.MaxInt64, math.MinInt32, math.MaxInt32, 1 << 31, 1 << 32, 1 << 50, -1 << 50, 1 << 62}
+	share := []float64{0, 0.02, 0.5}[r.IntN(3)]
+	words := make([]int64, n)
+	for i := range words {
+		words[i] = r.Int64N(9) - 4
+		if r.Float64() < share {
+			words[i] += edges[r.IntN(len(edges))]
+		}
+	}
+	return words
+}
+
+func forRandomPairs(check func(r *rand.Rand, a, b []int64)) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		n := r.IntN(70)
+		check(r, randomWords(r, n), randomWords(r, n))
+	}
+}
+
+func TestSelectionsMatchTheirGoTwins(t *testing.T) {
+	forRandomPairs(func(r *rand.Rand, a, b []int64) {
+		rows := func() []uint32 { return make([]uint32, len(a)) }
+		bounds, want := randomWords(r, 2), r.IntN(2) == 0
+		slices.Sort(bounds)
+		for name, pair := range map[string][2][]uint32{
+			"range": {SelectRange(rows(), a, bounds[0], bounds[1]), selectRangeGo(rows(), 0, a, 0, bounds[0], bounds[1])},
+			"less":  {SelectLess(rows(), a, b, want), selectLessGo(rows(), 0, a, b, 0, want)},
+			"equal": {SelectEqual(rows(), a, b, want), selectEqualGo(rows(), 0, a, b, 0, want)},
+		} {
+			if !slices.Equal(pair[0], pair[1]) {
+				t.Fatalf("%s of %v and %v in %v: got %v, want %v", name, a, b, bounds, pair[0], pair[1])
+			}
+		}
+	})
+}
+
+func TestArithmeticIsExactOrSaysSo(t *testing.T) {
+	for name, op := range map[string]struct {
+		forms []func(dst, a, b []int64) bool
+		exact func(z, x, y *big.Int) *big.Int
+	}{
+		"add": {[]func(dst, a, b []int64) bool{Add, addGo}, (*big.Int).Add},
+		"sub": {[]func(dst, a, b []int64) bool{Sub, subGo}, (*big.Int).Sub},
+		"mul": {[]func(dst, a, b []int64) bool{Mul, mulGo}, (*big.Int).Mul},
+	} {
+		forRandomPairs(func(_ *rand.Rand, a, b []int64) {
+			want, fits := make([]int64, len(a)), true
+			for i := range a {
+				z := op.exact(new(big.Int), big.NewInt(a[i]), big.NewInt(b[i]))
+				want[i], fits = z.Int64(), fits && z.IsInt64()
+			}
+			for _, form := range op.forms {
+				got := make([]int64, len(a))
+				if ok := form(got, a, b); ok != fits || ok && !slices.Equal(got, want) {
+					t.Fatalf("%s of %v and %v: got %v, %v; want %v, %v", name, a, b, got, ok, want, fits)
+				}
+			}
+		})
+	}
+}
+
+func TestReductionsMatchTheirGoTwins(t *testing.T) {
+	forRandomPairs(func(_ *rand.Rand, a, _ []int64) {
+		lo, hi := MinMax(a)
+		if wantLo, wantHi := minMaxGo(a); lo != wantLo || hi != wantHi {
+			t.Fatalf("bounds of %v: got %d, %d", a, lo, hi)
+		}
+		sum, ok := Sum(a)
+		if want, magnitude := sumGo(a); sum != want || ok != (magnitude>>51 == 0) {
+			t.Fatalf("sum of %v: got %d, %v", a, sum, ok)
+		}
+	})
+}
+
+func narrowed[T Narrow](words []int64) []T {
+	src := make([]T, len(words))
+	for i, w := range words {
+		src[i] = T(w)
+	}
+	return src
+}
+
+func checkWiden[T Narrow](t *testing.T, words []int64) {
+	got, want := make([]int64, len(words)), make([]int64, len(words))
+	Widen(got, narrowed[T](words), -77)
+	widenGo(want, narrowed[T](words), -77)
+	if !slices.Equal(got, want) {
+		t.Fatalf("%T: got %v, want %v", T(0), got, want)
+	}
+}
+
+func checkCodes[T uint8 | uint16](t *testing.T, words []int64) {
+	got, want := make([]uint32, len(words)), make([]uint32, len(words))
+	WidenCodes(got, narrowed[T](words))
+	widenCodesGo(want, narrowed[T](words))
+	if !slices.Equal(got, want) {
+		t.Fatalf("%T: got %v, want %v", T(0), got, want)
+	}
+}
+
+func TestWideningMatchesItsGoTwin(t *testing.T) {
+	forRandomPairs(func(_ *rand.Rand, a, _ []int64) {
+		for _, check := range []func(*testing.T, []int64){
+			checkWiden[uint8], checkWiden[uint16], checkWiden[uint32], checkWiden[int32], checkCodes[uint8], checkCodes[uint16],
+		} {
+			check(t, a)
+		}
+	})
+}

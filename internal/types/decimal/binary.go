@@ -1,0 +1,114 @@
+package decimal
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+)
+
+// The binary form is four 16-bit words, then the digits in base 10000. The words are the number of
+// digits, the place of the first, one of these signs, and the scale.
+const (
+	signPositive      = 0x0000
+	signNegative      = 0x4000
+	signNaN           = 0xC000
+	signPlusInfinity  = 0xD000
+	signMinusInfinity = 0xF000
+
+	headerBytes = 8
+)
+
+// AppendWire appends d in the binary form of PostgreSQL's protocol.
+func (d Decimal) AppendWire(dst []byte) []byte {
+	sign := [...]int{notANumber: signNaN, plusInfinity: signPlusInfinity, minusInfinity: signMinusInfinity}[d.class]
+	var buf [32]byte
+	var digits []byte
+	place := 0
+	if d.class == finite && d.Sign() != 0 {
+		if d.Sign() < 0 {
+			sign = signNegative
+		}
+		whole := d.Precision() - d.Scale()
+		place = (whole - 1) >> 2
+		digits = trimZeros(d.appendDigits(append(buf[:0], "000"[:(place+1)*groupDigits-whole]...)))
+		digits = append(digits, "000"[:-len(digits)&3]...)
+	}
+	for _, word := range [...]int{len(digits) / groupDigits, place, sign, d.Scale()} {
+		dst = binary.BigEndian.AppendUint16(dst, uint16(word))
+	}
+	for ; len(digits) > 0; digits = digits[groupDigits:] {
+		var group uint16
+		for _, digit := range digits[:groupDigits] {
+			group = group*10 + uint16(digit-'0')
+		}
+		dst = binary.BigEndian.AppendUint16(dst, group)
+	}
+	return dst
+}
+
+// ParseWire reads the binary form of PostgreSQL's protocol.
+func ParseWire(data []byte) (Decimal, error) {
+	invalid := func(part string) (Decimal, error) {
+		return Decimal{}, sqlerr.New(sqlerr.InvalidBinaryRepresentation, `invalid %s in external "numeric" value`, part)
+	}
+	word := func(i int) int { return int(binary.BigEndian.Uint16(data[2*i:])) }
+	if len(data) < headerBytes || len(data) != headerBytes+2*word(0) {
+		return invalid("length")
+	}
+	count, place, sign, scale := word(0), int(int16(word(1))), word(2), word(3)
+	switch {
+	case sign == signNaN:
+		return NaN, nil
+	case sign == signPlusInfinity:
+		return Infinity, nil
+	case sign == signMinusInfinity:
+		return MinusInfinity, nil
+	case sign != signPositive && sign != signNegative:
+		return invalid("sign")
+	case scale > MaxScale:
+		return invalid("scale")
+	}
+	if d, ok := smallFromWire(data[headerBytes:], place, scale); ok {
+		if sign == signNegative {
+			d = d.Neg()
+		}
+		return d, nil
+	}
+	digits := make([]byte, 0, count*groupDigits)
+	for i := range count {
+		if word(4+i) > 9999 {
+			return invalid("digit")
+		}
+		digits = fmt.Appendf(digits, "%04d", word(4+i))
+	}
+	given := (count - place - 1) * groupDigits
+	hidden := max(given-scale, 0)
+	d, err := fromDigits(digits[:max(len(digits)-hidden, 0)], given-hidden)
+	if sign == signNegative {
+		d = d.Neg()
+	}
+	return d.Round(scale), err
+}
+
+// smallFromWire reads valid digits whose coefficient is sure to fit in a word, as nearly all are.
+func smallFromWire(groups []byte, place, scale int) (Decimal, bool) {
+	given := (len(groups)/2 - place - 1) * groupDigits
+	if len(groups) > 2*4 || (place+1)*groupDigits+scale > 18 || scale > 18 || given > scale+groupDigits {
+		return Decimal{}, false
+	}
+	var coefficient int64
+	for ; len(groups) > 0; groups = groups[2:] {
+		group := binary.BigEndian.Uint16(groups)
+		if coefficient = coefficient*10000 + int64(group); group > 9999 {
+			return Decimal{}, false
+		}
+	}
+	for ; given > scale; given-- {
+		coefficient /= 10
+	}
+	for ; given < scale; given++ {
+		coefficient *= 10
+	}
+	return New(coefficient, scale), true
+}

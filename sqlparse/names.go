@@ -1,0 +1,78 @@
+package sqlparse
+
+import (
+	"regexp"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+)
+
+const space = " \t\r\n\f"
+
+// SplitNames reads identifiers with a separator between them, as in a search path or a qualified name.
+// Those not in double quotes fold to lower case.
+func SplitNames(text string, separator byte) (names []string, ok bool) {
+	if text = strings.Trim(text, space); text == "" {
+		return nil, true
+	}
+	for {
+		var name string
+		if strings.HasPrefix(text, `"`) {
+			quoted := quotedName.FindString(text)
+			if quoted == "" {
+				return nil, false
+			}
+			name, text = strings.ReplaceAll(quoted[1:len(quoted)-1], `""`, `"`), text[len(quoted):]
+		} else {
+			end := strings.IndexAny(text, space+string(separator))
+			if end < 0 {
+				end = len(text)
+			}
+			if end == 0 {
+				return nil, false
+			}
+			name, text = strings.Map(foldASCII, text[:end]), text[end:]
+		}
+		names = append(names, name)
+		if text = strings.TrimLeft(text, space); text == "" || text[0] != separator {
+			return names, text == ""
+		}
+		text = strings.TrimLeft(text[1:], space)
+	}
+}
+
+func foldASCII(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r + 'a' - 'A'
+	}
+	return r
+}
+
+var (
+	quotedName = regexp.MustCompile(`^"(?:[^"]|"")*"`)
+	plainName  = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+)
+
+// QuoteName writes an identifier, in double quotes if it needs them.
+func QuoteName(name string) string {
+	if plainName.MatchString(name) {
+		if scanned, err := pg.Scan(name); err == nil && scanned.Tokens[0].KeywordKind <= pg.KeywordKind_UNRESERVED_KEYWORD {
+			return name
+		}
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+// TypeName parses a type as SQL writes it, such as "timestamp(3) with time zone".
+func TypeName(text string) (*pg.TypeName, error) {
+	// This statement takes nothing after the type but a list of more types, or a drop behaviour.
+	statements, err := Parse("DROP TYPE " + text)
+	if err == nil && len(statements) == 1 && !strings.Contains(text, ";") {
+		if drop := statements[0].Node.GetDropStmt(); len(drop.Objects) == 1 && !drop.MissingOk && drop.Behavior != pg.DropBehavior_DROP_CASCADE {
+			return drop.Objects[0].GetTypeName(), nil
+		}
+	}
+	return nil, sqlerr.New(sqlerr.SyntaxError, `invalid type name "%s"`, text)
+}
