@@ -1,0 +1,244 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+)
+
+// Access holds the grants on one object. It is an object of its own so that a GRANT waits for no writer,
+// and so that it outlasts a restart even where its subject is attached anew, as a file is.
+type Access struct {
+	Header
+	Subject OID
+	// Description names the subject, which may be absent.
+	Description string
+	ACL         ACL
+	// Columns has the grants on single columns, by Column.Number.
+	Columns map[int]ACL `json:",omitempty"`
+}
+
+func (*Access) Space() Space { return Accesses }
+func (*Access) Noun() string { return "access list" }
+
+// DropAbandoned removes the privileges that no chain of grant options leads to from the subject's owner,
+// and reports whether there were any. It changes Columns in place.
+func (a *Access) DropAbandoned(owner OID) (dropped bool) {
+	a.ACL, dropped = a.ACL.supported(owner, nil)
+	for number, acl := range a.Columns {
+		kept, lost := acl.supported(owner, a.ACL)
+		if a.Columns[number], dropped = kept, dropped || lost; len(kept) == 0 {
+			delete(a.Columns, number)
+		}
+	}
+	return dropped
+}
+
+// DefaultPrivileges is what ALTER DEFAULT PRIVILEGES said about the objects that its Owner will create.
+type DefaultPrivileges struct {
+	Header
+	Class Class
+	// InSchema is 0 if ACL replaces the class's default. Otherwise ACL adds to it, in that schema.
+	InSchema OID
+	ACL      ACL
+}
+
+func (*DefaultPrivileges) Space() Space { return Accesses }
+func (*DefaultPrivileges) Noun() string { return "default privileges" }
+
+// fixture is something that has privileges but that the catalog does not hold.
+type fixture struct {
+	Header
+	noun string
+}
+
+func (*fixture) Space() Space   { return "" }
+func (f *fixture) Noun() string { return f.noun }
+
+// The one database.
+const (
+	DatabaseOID  OID = 5
+	DatabaseName     = "penstock"
+)
+
+// TheDatabase returns the database as the subject of privileges.
+func TheDatabase() Object {
+	return &fixture{Header{OID: DatabaseOID, Name: DatabaseName, Owner: BootstrapRole}, "database"}
+}
+
+// GoFunction returns a Go operator, aggregate or function as the subject of privileges.
+// It has the same OID at every start.
+func GoFunction(functionName string) Object {
+	return compiled(2*firstAttachedOID, functionName, "function")
+}
+
+// ParameterPrefix starts the name of the function that gives a pipeline's parameter. Only its owner may
+// call one at first, since its value is a part of a view's definition.
+const ParameterPrefix = "pipeline_param_"
+
+// GoSource is GoFunction for the rows of a Go source, which take SELECT as a table's do.
+func GoSource(sourceName string) Object { return compiled(3*firstAttachedOID, sourceName, "table") }
+
+func compiled(firstOID OID, objectName, noun string) Object {
+	oid := firstOID | OID(xxh3.HashString(objectName))%firstAttachedOID
+	return &fixture{Header{OID: oid, Name: objectName, Owner: BootstrapRole}, noun}
+}
+
+// DatabaseNamed returns TheDatabase, or fails with 3D000.
+func DatabaseNamed(databaseName string) (Object, error) {
+	if databaseName != DatabaseName {
+		return nil, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, databaseName).
+			WithHint(`The database is named "%s".`, DatabaseName)
+	}
+	return TheDatabase(), nil
+}
+
+func accessName(subject OID) string { return strconv.FormatUint(uint64(subject), 10) }
+
+func (c *objects) access(subject OID) *Access {
+	a, _ := c.byOID.get(c.byName.get(name{space: Accesses, name: accessName(subject)})).(*Access)
+	return a
+}
+
+// Access returns the grants on an object. Its OID is 0 if they have never been changed, which
+// pg_catalog shows as NULL. To change them, Put a copy.
+func (s *Snapshot) Access(o Object) *Access { return s.authority().accessTo(o) }
+
+func (c *objects) accessTo(o Object) *Access {
+	h := o.Head()
+	if a := c.access(h.OID); a != nil {
+		return a
+	}
+	return &Access{
+		Header: Header{
+			Name: accessName(h.OID), Owner: BootstrapRole, Needs: []Dependency{{OID: h.OID, Part: true}},
+			Transient: h.Transient && h.Schema >= FirstUserOID,
+		},
+		Subject: h.OID, Description: o.Noun() + " " + h.Name, ACL: InitialACL(o),
+	}
+}
+
+// InitialACL is the grants on an object until they are first changed.
+func InitialACL(o Object) ACL {
+	h := o.Head()
+	acl := ClassOf(o).Default(h.Owner)
+	switch {
+	case h.OID == PublicSchema, h.OID == SystemSchema, h.OID == InformationSchema:
+		acl = acl.With(Grant{Grantee: Public, Grantor: h.Owner, Privileges: UsagePrivilege})
+	case h.Schema == 0 && ClassOf(o) == FunctionClass && strings.HasPrefix(h.Name, ParameterPrefix):
+		acl = slices.DeleteFunc(acl, func(g Grant) bool { return g.Grantee == Public })
+	case h.Schema == SystemSchema, h.Schema == InformationSchema:
+		// A system view shows each reader what it may see.
+		acl = acl.With(Grant{Grantee: Public, Grantor: h.Owner, Privileges: SelectPrivilege})
+	}
+	return acl
+}
+
+// PutAccess stores changed grants. It takes over their Columns.
+func (tx *Tx) PutAccess(a Access) error {
+	if a.OID == 0 {
+		a.OID = tx.NewOID()
+	}
+	if err := tx.keepRolesOf(a.ACL); err != nil {
+		return err
+	}
+	r, _ := tx.objects.byOID.get(a.Subject).(*Relation)
+	for number, acl := range a.Columns {
+		if r.Ordinal(number) < 0 {
+			delete(a.Columns, number)
+		} else if err := tx.keepRolesOf(acl); err != nil {
+			return err
+		}
+	}
+	return tx.Put(&a)
+}
+
+func (tx *Tx) keepRolesOf(acl ACL) error {
+	for _, g := range acl {
+		for _, role := range [...]OID{g.Grantee, g.Grantor} {
+			if err := tx.KeepRole(role); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// DefaultPrivileges returns those for what a role creates, in one schema or, if that is 0, anywhere.
+// The OID is 0 if they have never been changed.
+func (s *Snapshot) DefaultPrivileges(owner, schema OID, class Class) *DefaultPrivileges {
+	key := fmt.Sprint(owner, " ", schema, " ", class)
+	if d, ok := s.Named(Accesses, 0, key).(*DefaultPrivileges); ok {
+		return d
+	}
+	d := &DefaultPrivileges{Header: Header{Name: key, Owner: owner}, Class: class, InSchema: schema}
+	if schema == 0 {
+		d.ACL = class.Default(owner)
+	} else {
+		d.Needs = []Dependency{{OID: schema, Part: true}}
+	}
+	return d
+}
+
+// PutDefaultPrivileges stores changed defaults.
+func (tx *Tx) PutDefaultPrivileges(d DefaultPrivileges) error {
+	isUsual := len(d.ACL) == 0
+	if usual := d.Class.Default(d.Owner); d.InSchema == 0 {
+		isUsual = len(d.ACL) == len(usual) && !slices.ContainsFunc(usual, func(g Grant) bool { return !slices.Contains(d.ACL, g) })
+	}
+	switch {
+	case isUsual && d.OID == 0:
+		return nil
+	case isUsual:
+		return tx.Drop(d.OID)
+	case d.OID == 0:
+		d.OID = tx.NewOID()
+	}
+	if err := tx.keepRolesOf(d.ACL); err != nil {
+		return err
+	}
+	return tx.Put(&d)
+}
+
+// settleAccess brings the grants on an object in line with its being new, or having a new owner.
+func (tx *Tx) settleAccess(old, o Object) error {
+	h, class := o.Head(), ClassOf(o)
+	if old != nil && old.Head().Owner == h.Owner {
+		return nil
+	}
+	if err := tx.KeepRole(h.Owner); err != nil || class == "" {
+		return err
+	}
+	if old != nil {
+		return tx.handOver(old.Head(), h.Owner)
+	}
+	s := tx.Snapshot()
+	anywhere, here := s.DefaultPrivileges(h.Owner, 0, class), s.DefaultPrivileges(h.Owner, h.Schema, class)
+	if h.Transient || anywhere.OID == 0 && here.OID == 0 {
+		return nil
+	}
+	a := *tx.objects.accessTo(o)
+	a.ACL = anywhere.ACL
+	for _, g := range here.ACL {
+		a.ACL = a.ACL.With(g)
+	}
+	return tx.PutAccess(a)
+}
+
+func (tx *Tx) handOver(old *Header, to OID) error {
+	stored := tx.objects.access(old.OID)
+	if stored == nil {
+		return nil
+	}
+	a := *stored
+	a.ACL, a.Columns = a.ACL.Replace(old.Owner, to), map[int]ACL{}
+	for number, acl := range stored.Columns {
+		a.Columns[number] = acl.Replace(old.Owner, to)
+	}
+	return tx.PutAccess(a)
+}

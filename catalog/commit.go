@@ -1,0 +1,143 @@
+package catalog
+
+import (
+	"context"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/store"
+)
+
+// commit is a transaction that waits to be logged.
+type commit struct {
+	changes  changes
+	record   []byte
+	newFiles bool
+
+	// done is closed once err and inDoubt are set.
+	done chan struct{}
+	err  error
+	// inDoubt says that a failed commit may be on disk all the same.
+	inDoubt bool
+}
+
+// Commit ends the transaction. If it returns nil the changes are on disk; otherwise they are undone.
+func (tx *Tx) Commit() (err error) {
+	defer tx.Rollback()
+	if tx.conn.hasOnCommit {
+		if err := tx.Statement(context.Background(), tx.scope, tx.runOnCommit); err != nil {
+			return err
+		}
+	}
+	if tx.own.isEmpty() && tx.moved == nil {
+		return nil
+	}
+	c := &commit{changes: tx.own, newFiles: tx.files.Len() > 0, done: make(chan struct{})}
+	if tx.db.folder != nil {
+		if c.record, err = tx.record(); err != nil {
+			return err
+		}
+	}
+	if tx.db.commit(c); c.err == nil || c.inDoubt {
+		tx.files.Keep()
+	}
+	return c.err
+}
+
+func (tx *Tx) runOnCommit(s *Snapshot) error {
+	tx.ReadOnly = false
+	for _, o := range s.Dependents(tx.conn.temp) {
+		var err error
+		if r, ok := o.(*Relation); ok && r.OnCommit == DropTable {
+			err = tx.dropWithDependents(r.OID)
+		} else if ok && r.OnCommit == DeleteRows && s.Stored(r).Segments() > 0 {
+			err = tx.Replace(r, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// commit waits until c is logged. Whoever gets the turn logs all who are waiting, with one sync.
+func (db *Database) commit(c *commit) {
+	db.mu.Lock()
+	db.queue = append(db.queue, c)
+	db.mu.Unlock()
+	select {
+	case <-c.done:
+		return
+	case db.turn <- struct{}{}:
+		defer func() { <-db.turn }()
+	}
+	select {
+	case <-c.done:
+		return
+	default:
+	}
+	db.mu.Lock()
+	group := db.queue
+	db.queue = nil
+	db.mu.Unlock()
+	inDoubt, err := db.commitGroup(group)
+	for _, c := range group {
+		c.inDoubt, c.err = inDoubt, err
+		close(c.done)
+	}
+}
+
+// commitGroup logs commits and then shows them to readers. The caller has the turn.
+func (db *Database) commitGroup(group []*commit) (inDoubt bool, err error) {
+	defer sqlerr.Recover(&err)
+	before := db.latest.Load()
+	next := before
+	var logged store.Group
+	for _, c := range group {
+		if next = next.apply(c.changes); len(c.record) > 0 {
+			logged.Records = append(logged.Records, c.record)
+			logged.NewFiles, logged.AddsRows = logged.NewFiles || c.newFiles, logged.AddsRows || c.changes.addsRows()
+		}
+	}
+	if len(logged.Records) > 0 {
+		if err := db.mendLog(); err != nil {
+			return false, err
+		}
+		if err := db.folder.Append(logged); err != nil {
+			if db.mendLog() == nil {
+				return false, err
+			}
+			return true, sqlerr.From(err).WithDetail("If the server stops before it can write again, the transaction may prove to be committed.")
+		}
+	}
+	db.latest.Store(next)
+	db.upkeep.note(group)
+	return false, nil
+}
+
+// mendLog starts a new log if a failure has left the old one unfit. The caller has the turn.
+func (db *Database) mendLog() error {
+	if !db.folder.NeedsCheckpoint() {
+		return nil
+	}
+	return db.checkpoint(db.latest.Load())
+}
+
+// checkpoint makes s the state on disk. The caller has the turn.
+func (db *Database) checkpoint(s *state) error {
+	manifest, _, err := db.manifest(s)
+	if err != nil {
+		return err
+	}
+	db.manifestSize = int64(len(manifest))
+	return db.folder.Checkpoint(manifest)
+}
+
+// Backup copies all that is committed into an empty folder, which can then be opened as a database.
+// It holds up no reader and no writer.
+func (db *Database) Backup(ctx context.Context, to store.FS) error {
+	manifest, tables, err := db.manifest(db.latest.Load())
+	if err != nil {
+		return err
+	}
+	return store.Backup(ctx, to, tables, manifest)
+}

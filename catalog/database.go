@@ -1,0 +1,244 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/store"
+)
+
+// Options says where a database lies.
+type Options struct {
+	// Dir is the data folder. If it and FS are empty, the database is held in memory.
+	Dir string
+	// FS, if not nil, stands in for Dir.
+	FS store.FS
+	// OnlyTemporary refuses to create what a user would expect to last.
+	OnlyTemporary bool
+	// OnError is told when background upkeep fails. It will be tried again. It may be nil.
+	OnError func(error)
+	// OpenForeign gives the rows of a foreign table.
+	OpenForeign func(*Snapshot, *Relation) source.Table
+	// ManualUpkeep leaves it to the caller to call Upkeep.
+	ManualUpkeep bool
+}
+
+// Database is the catalog and the rows of its tables. It is safe for concurrent use.
+type Database struct {
+	options Options
+	// latest is what has been committed. Readers need nothing else.
+	latest          atomic.Pointer[state]
+	lastOID         atomic.Uint32
+	repeatableReads atomic.Int64
+	counters        counters
+	upkeep          upkeep
+
+	// turn is held by the one who may replace latest, and write the log or the manifest.
+	turn chan struct{}
+	// root is nil unless the folder is the operating system's.
+	root *os.Root
+	// folder is nil for a database in memory.
+	folder       *store.Folder
+	manifestSize int64
+
+	// mu guards the rest, and is never held for long.
+	mu       sync.Mutex
+	locks    map[lockKey][]grant
+	priority map[OID]*Tx
+	// writers has what transactions have published to each other.
+	writers map[*Tx]changes
+	queue   []*commit
+}
+
+// Open opens a database, creating it if there is none.
+func Open(options Options) (*Database, error) {
+	db := &Database{
+		options:  options,
+		counters: counters{positions: map[OID]position{}},
+		upkeep:   upkeep{wake: make(chan struct{}, 1), changed: map[OID]bool{}, busyUntil: map[OID]time.Time{}},
+		turn:     make(chan struct{}, 1),
+		locks:    map[lockKey][]grant{}, priority: map[OID]*Tx{}, writers: map[*Tx]changes{},
+	}
+	db.lastOID.Store(FirstUserOID - 1)
+	db.latest.Store(emptyState())
+	db.addSchema(SystemSchema, "pg_catalog")
+	db.addSchema(InformationSchema, "information_schema")
+	db.addPredefinedRoles()
+	if err := db.load(); err != nil {
+		if db.closeRoot(); options.Dir != "" {
+			failure := *sqlerr.From(err)
+			failure.Message = fmt.Sprintf("could not open %s: %s", options.Dir, failure.Message)
+			err = &failure
+		}
+		return nil, err
+	}
+	var ctx context.Context
+	ctx, db.upkeep.stop = context.WithCancel(context.Background())
+	if !options.ManualUpkeep {
+		db.upkeep.stopped.Go(func() { db.keepUp(ctx) })
+	}
+	return db, nil
+}
+
+func (db *Database) addSchema(oid OID, schemaName string) {
+	s := *db.latest.Load()
+	s.objects = s.with(oid, &Schema{Header{OID: oid, Name: schemaName, Owner: BootstrapRole, Transient: oid != PublicSchema}})
+	db.latest.Store(&s)
+}
+
+func (db *Database) load() (err error) {
+	fs := db.options.FS
+	if fs == nil && db.options.Dir != "" {
+		if db.root, err = store.CreateRoot(db.options.Dir); err != nil {
+			return sqlerr.New(sqlerr.IOError, "%w", err)
+		}
+		fs = store.OSFolder(db.root)
+	}
+	if fs == nil {
+		db.addSchema(PublicSchema, "public")
+		return nil
+	}
+	if db.folder, err = store.OpenFolder(fs, db.replay); err != nil {
+		return err
+	}
+	if db.folder.NeedsCheckpoint() {
+		db.addSchema(PublicSchema, "public")
+		if err := db.mendLog(); err != nil {
+			return errors.Join(err, db.folder.Close())
+		}
+	}
+	for oid := range db.latest.Load().rows.all() {
+		db.upkeep.revisit(oid)
+	}
+	return nil
+}
+
+// Close ends the use of the database. Every transaction must have ended. Nothing is lost if it fails.
+func (db *Database) Close() error {
+	db.upkeep.stop()
+	db.upkeep.stopped.Wait()
+	if db.folder == nil {
+		return nil
+	}
+	defer db.closeRoot()
+	return errors.Join(db.Checkpoint(context.Background()), db.folder.Close())
+}
+
+func (db *Database) closeRoot() {
+	if db.root != nil {
+		db.root.Close()
+	}
+}
+
+// firstAttachedOID starts the range of the OIDs that are made from names.
+const firstAttachedOID = 1 << 30
+
+// IsAttached reports whether the server, not SQL, has made an object.
+func (h *Header) IsAttached() bool { return h.Transient && h.OID >= firstAttachedOID }
+
+// Attach adds External relations for as long as the database is open. Each needs Schema, Name and Open.
+// One without an OID gets the same one at every start, so that stored views can depend on it.
+func (db *Database) Attach(relations ...*Relation) error {
+	db.turn <- struct{}{}
+	defer func() { <-db.turn }()
+	s := *db.latest.Load()
+	for _, r := range relations {
+		if s.byName.get(nameOf(r)) != 0 {
+			return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, r.Name)
+		}
+		if s.byOID.get(r.Schema) == nil {
+			return sqlerr.New(sqlerr.InvalidSchemaName, `the schema for "%s" does not exist`, r.Name)
+		}
+		r.Kind, r.Transient, r.Owner = cmp.Or(r.Kind, External), true, BootstrapRole
+		for seed := uint64(r.Schema); r.OID == 0 || s.byOID.get(r.OID) != nil; seed++ {
+			r.OID = firstAttachedOID | OID(xxh3.HashStringSeed(r.Name, seed))%firstAttachedOID
+		}
+		s.objects = s.with(r.OID, r)
+	}
+	db.latest.Store(&s)
+	return nil
+}
+
+// Conn is one session's use of the database. It has one transaction at a time.
+type Conn struct {
+	db *Database
+	// temp is the OID of the temporary schema, which is created at its first use.
+	temp OID
+	// hasOnCommit says that it has made a table with an ON COMMIT action.
+	hasOnCommit bool
+	// current and lastSequence serve currval and lastval. The counters' lock guards them.
+	current      map[OID]int64
+	lastSequence OID
+	waiting      atomic.Bool
+}
+
+// Connect starts a session.
+func (db *Database) Connect() *Conn {
+	return &Conn{db: db, current: map[OID]int64{}}
+}
+
+// IsWaiting reports whether the session waits for another's transaction. Any goroutine may call it.
+func (c *Conn) IsWaiting() bool { return c.waiting.Load() }
+
+// Close drops the session's temporary objects. Its transaction must have ended.
+func (c *Conn) Close() error {
+	if c.db.latest.Load().byOID.get(c.temp) == nil {
+		return nil
+	}
+	tx := c.Begin()
+	if err := tx.Statement(context.Background(), Scope{}, func(*Snapshot) error { return tx.DiscardTemporary() }); err != nil {
+		tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}
+
+// DiscardSequences forgets what currval and lastval would return.
+func (c *Conn) DiscardSequences() {
+	c.db.counters.mu.Lock()
+	defer c.db.counters.mu.Unlock()
+	clear(c.current)
+}
+
+// DiscardTemporary drops the session's temporary schema and all that needs it.
+func (tx *Tx) DiscardTemporary() error { return tx.dropWithDependents(tx.conn.temp) }
+
+func (tx *Tx) dropWithDependents(oid OID) error {
+	if tx.objects.byOID.get(oid) == nil {
+		return nil
+	}
+	if err := tx.Drop(oid); err != nil {
+		return err
+	}
+	for _, o := range tx.objects.dependents(oid) {
+		if !o.Head().Transient {
+			continue
+		}
+		if err := tx.dropWithDependents(o.Head().OID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TemporarySchema returns the session's temporary schema, creating it if need be.
+func (tx *Tx) TemporarySchema() (*Schema, error) {
+	if schema, ok := tx.objects.byOID.get(tx.conn.temp).(*Schema); ok {
+		return schema, nil
+	}
+	if tx.conn.temp == 0 {
+		tx.conn.temp = tx.NewOID()
+	}
+	schema := &Schema{Header{OID: tx.conn.temp, Name: fmt.Sprint("pg_temp_", tx.conn.temp), Owner: BootstrapRole, Transient: true}}
+	return schema, tx.Put(schema)
+}

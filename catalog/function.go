@@ -1,0 +1,44 @@
+package catalog
+
+import (
+	"strconv"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+// Function is one overload of a function that is written in SQL.
+type Function struct {
+	Header
+	// Args are the input parameters.
+	Args     []Parameter
+	Variadic bool `json:",omitempty"`
+	// Result is a record with fields if there are several Outputs.
+	Result types.Type
+	// Outputs are the OUT parameters, or the columns of RETURNS TABLE.
+	Outputs    []types.Field `json:",omitempty"`
+	ReturnsSet bool          `json:",omitempty"`
+	Volatility builtin.Volatility
+	Strict     bool `json:",omitempty"`
+	// Body is one SELECT.
+	Body *Definition
+}
+
+// Parameter is an input of a Function.
+type Parameter struct {
+	Name    string `json:",omitempty"`
+	Type    types.Type
+	Default *Definition `json:",omitempty"`
+}
+
+func (*Function) Space() Space { return Functions }
+func (*Function) Noun() string { return "function" }
+
+// overload tells the function from others of its name.
+func (f *Function) overload() string {
+	signature := "("
+	for _, arg := range f.Args {
+		signature += strconv.Itoa(int(arg.Type.Kind)) + strconv.FormatBool(arg.Type.IsArray)
+	}
+	return signature
+}

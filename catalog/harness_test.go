@@ -1,0 +1,161 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/penstockdb/penstock/internal/store"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+var publicScope = Scope{Role: BootstrapRole, SearchPath: []string{"public"}}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t testing.TB, fs store.FS) *Database {
+	t.Helper()
+	db, err := Open(Options{FS: fs, ManualUpkeep: true})
+	must(t, err)
+	return db
+}
+
+// step is one statement on tables of a key and a payload that follows from it.
+type step func(*Snapshot) error
+
+func run(tx *Tx, steps ...step) error {
+	for _, s := range steps {
+		if err := tx.Statement(context.Background(), publicScope, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func transact(db *Database, steps ...step) error {
+	tx := db.Connect().Begin()
+	defer tx.Rollback()
+	if err := run(tx, steps...); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func create(table string) step {
+	return func(s *Snapshot) error {
+		r := &Relation{Header: Header{Schema: PublicSchema, Name: table}, Kind: Table}
+		r.AddColumn(Column{Name: "key", Type: types.Int8})
+		r.AddColumn(Column{Name: "payload", Type: types.Text})
+		if err := s.tx.Put(r); err != nil {
+			return err
+		}
+		needs := []Dependency{{OID: r.OID, Column: 1, Part: true}}
+		return s.tx.Put(&Index{Header: Header{Schema: PublicSchema, Name: table + "_key", Needs: needs}, Table: r.OID, Columns: []int{1}, Unique: true})
+	}
+}
+
+func onTable(table string, work func(*Snapshot, *Relation) error) step {
+	return func(s *Snapshot) error {
+		r, err := s.Relation("", table)
+		if err != nil {
+			return err
+		}
+		return work(s, r)
+	}
+}
+
+func drop(table string) step {
+	return onTable(table, func(s *Snapshot, r *Relation) error {
+		return errors.Join(s.tx.Drop(r.OID), s.tx.Drop(s.Indexes(r.OID)[0].OID))
+	})
+}
+
+func truncate(table string) step {
+	return onTable(table, func(s *Snapshot, r *Relation) error { return s.tx.Replace(r, nil) })
+}
+
+// payloadOf is long enough for 300 rows to make a file.
+func payloadOf(key int64) string { return fmt.Sprint(key, strings.Repeat(".", 1000)) }
+
+// change deletes the rows whose keys pass a test, which may be nil, and inserts others.
+func change(table string, deletes func(key int64) bool, inserts ...int64) step {
+	return onTable(table, func(s *Snapshot, r *Relation) error {
+		if err := s.tx.Lock(r.OID, Write); err != nil {
+			return err
+		}
+		var ids []store.RowID
+		err := s.Stored(r).Each([]int{0, 2}, func(b *vector.Batch) error {
+			for i, key := range b.Cols[0].Words {
+				if deletes != nil && deletes(key) {
+					ids = append(ids, b.Cols[1].Words[i])
+				}
+			}
+			return nil
+		})
+		rows, w := vector.NewRows([]types.Type{types.Int8, types.Text}), s.tx.NewWriter(r, 1)
+		for _, key := range inserts {
+			rows.AppendRow([]types.Value{types.WordValue(key), types.BytesValue(payloadOf(key))})
+		}
+		err = errors.Join(err, w.Write(rows.Batch()))
+		added, failure := w.Finish()
+		if err = errors.Join(err, failure); err != nil {
+			return err
+		}
+		return s.tx.Apply(&Change{Table: r, Deleted: store.NewRowSet(ids), Added: added, Settings: types.DefaultSettings()})
+	})
+}
+
+func keyRange(from, n int64) (keys []int64) {
+	for i := range n {
+		keys = append(keys, from+i)
+	}
+	return keys
+}
+
+func keyIs(want int64) func(int64) bool { return func(key int64) bool { return key == want } }
+
+// contents is the keys of each table, in order.
+type contents map[string][]int64
+
+func contentsOf(s *Snapshot) (contents, error) {
+	all := contents{}
+	for r := range All[*Relation](s) {
+		all[r.Name] = nil
+		err := s.Stored(r).Each([]int{0, 1}, func(b *vector.Batch) error {
+			for i, key := range b.Cols[0].Words {
+				if all[r.Name] = append(all[r.Name], key); b.Cols[1].Value(i).Bytes != payloadOf(key) {
+					return fmt.Errorf("key %d of %s has the wrong payload", key, r.Name)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func latest(db *Database) *Snapshot { return db.Connect().Begin().Peek(publicScope) }
+
+func committed(t testing.TB, db *Database) string {
+	t.Helper()
+	all, err := contentsOf(latest(db))
+	must(t, err)
+	return fmt.Sprint(all)
+}
+
+func expect(t testing.TB, db *Database, want contents) {
+	t.Helper()
+	if got := committed(t, db); got != fmt.Sprint(want) {
+		t.Fatalf("the database has %.300s, want %.300s", got, fmt.Sprint(want))
+	}
+}

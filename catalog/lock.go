@@ -1,0 +1,248 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+)
+
+// LockMode is what a transaction does with an object. Reading takes no lock.
+type LockMode uint8
+
+// The lock modes, each stronger than the one before.
+const (
+	// Keep stops others from altering or dropping the object.
+	Keep LockMode = iota
+	// Write changes rows. Writers of one table wait for each other only where their rows or keys meet.
+	Write
+	// Exclusive alters or drops the object, or has all its rows to itself.
+	Exclusive
+)
+
+// lockKey is an object, or a name that one is about to take.
+type lockKey struct {
+	oid  OID
+	name name
+}
+
+// grant is a lock that a transaction holds or waits for.
+type grant struct {
+	tx      *Tx
+	mode    LockMode
+	waiting bool
+}
+
+type heldLock struct {
+	key  lockKey
+	mode LockMode
+}
+
+// Lock locks an object until the transaction ends, or is rolled back to an earlier savepoint. It may
+// only be called within Statement, and its error must be returned from there: if the object has
+// changed since the snapshot, that runs the statement again.
+func (tx *Tx) Lock(oid OID, mode LockMode) error {
+	if tx.ReadOnly && mode != Keep && (mode == Exclusive || isLasting(tx.objects.byOID.get(oid))) {
+		return errReadOnly
+	}
+	// Writers lock a table and then, to commit, its providers. The other order would deadlock with them.
+	if r, ok := tx.objects.byOID.get(oid).(*Relation); ok && mode == Exclusive && r.Provider != nil && r.Provider.Base != 0 {
+		if err := tx.acquire(lockKey{oid: r.Provider.Base}, Exclusive); err != nil {
+			return err
+		}
+	}
+	return tx.lock(oid, mode)
+}
+
+// Hold is LOCK TABLE. As the first statement of a transaction, it leaves the snapshot to the next.
+func (tx *Tx) Hold(o Object, mode LockMode, wait bool) error {
+	if tx.ReadOnly && mode == Exclusive {
+		return errReadOnly
+	}
+	if !wait {
+		ctx, refuse := context.WithCancelCause(tx.ctx)
+		refuse(sqlerr.New(sqlerr.LockNotAvailable, `could not obtain lock on relation "%s"`, o.Head().Name))
+		defer func(before context.Context) { tx.ctx = before }(tx.ctx)
+		tx.ctx = ctx
+	}
+	tx.onlyLocked = tx.statements == 1
+	return tx.acquire(lockKey{oid: o.Head().OID}, mode)
+}
+
+var errReadOnly = sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot change the database in a read-only transaction")
+
+func (tx *Tx) lock(oid OID, mode LockMode) error {
+	if err := tx.acquire(lockKey{oid: oid}, mode); err != nil {
+		return err
+	}
+	latest := tx.db.latest.Load()
+	if latest.byOID.get(oid) != tx.base.byOID.get(oid) {
+		return errStale
+	}
+	if now, then := latest.rows.get(oid), tx.base.rows.get(oid); mode == Exclusive && now != then || mode == Write && now.Epoch() != then.Epoch() {
+		return errStale
+	}
+	// A writer must know of every index and foreign key, and DROP of everything else.
+	if mode != Keep && latest.objects != tx.base.objects &&
+		!slices.Equal(latest.concerned(oid, mode), tx.base.concerned(oid, mode)) {
+		return errStale
+	}
+	return nil
+}
+
+func (c *objects) concerned(oid OID, mode LockMode) []Object {
+	return slices.DeleteFunc(c.dependents(oid), func(o Object) bool {
+		r, ok := o.(*Relation)
+		return mode == Write && (ok && r.Kind == View || o.Space() == Accesses)
+	})
+}
+
+func (tx *Tx) acquire(key lockKey, mode LockMode) error {
+	db := tx.db
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if slices.ContainsFunc(db.locks[key], func(g grant) bool { return g.tx == tx && g.mode >= mode }) {
+		return nil
+	}
+	request := grant{tx, mode, true}
+	db.locks[key] = append(db.locks[key], request)
+	for {
+		blockers := db.blockers(key, request)
+		if len(blockers) == 0 {
+			db.locks[key][slices.Index(db.locks[key], request)].waiting = false
+			tx.held = append(tx.held, heldLock{key, mode})
+			return nil
+		}
+		if err := tx.waitFor(blockers); err != nil {
+			db.revoke(key, request)
+			tx.wakeWaiters()
+			return err
+		}
+	}
+}
+
+// blockers returns who holds a conflicting lock or, so that none starves, asked for one earlier. A
+// transaction that has the object locked already passes the queue, which may be waiting for it.
+func (db *Database) blockers(key lockKey, request grant) []*Tx {
+	queue := db.locks[key]
+	place := slices.Index(queue, request)
+	holds := slices.ContainsFunc(queue, func(g grant) bool { return g.tx == request.tx && !g.waiting })
+	var blockers []*Tx
+	if first := db.priority[key.oid]; first != nil && request.mode == Write && !holds {
+		blockers = append(blockers, first)
+	}
+	for i, g := range queue {
+		if g.tx != request.tx && (g.mode == Exclusive || request.mode == Exclusive) && (!g.waiting || i < place && !holds) {
+			blockers = append(blockers, g.tx)
+		}
+	}
+	return blockers
+}
+
+// patientAttempts is how often a statement may be overtaken before it claims priority.
+const patientAttempts = 3
+
+// claimPriority keeps new writers off a table until the statement ends, so that a long update is not
+// overtaken by short ones for ever. It is called with the database's lock.
+func (tx *Tx) claimPriority(table OID) {
+	if tx.attempts >= patientAttempts && tx.db.priority[table] == nil {
+		tx.db.priority[table] = tx
+	}
+}
+
+func (tx *Tx) yieldPriority() {
+	if tx.attempts < patientAttempts {
+		return
+	}
+	tx.db.mu.Lock()
+	defer tx.db.mu.Unlock()
+	maps.DeleteFunc(tx.db.priority, func(_ OID, holder *Tx) bool { return holder == tx })
+	tx.wakeWaiters()
+}
+
+// waitFor waits until one of the blockers gives something up. It is called with the database's
+// lock, and lets go of it meanwhile.
+func (tx *Tx) waitFor(blockers []*Tx) error {
+	tx.waitingOn = blockers
+	defer func() { tx.waitingOn = nil }()
+	if !tx.impatient && tx.waitsFor(tx, map[*Tx]bool{}) {
+		return sqlerr.New(sqlerr.DeadlockDetected, "deadlock detected").
+			WithDetail("This transaction waits for another, which waits for this one.")
+	}
+	for _, blocker := range blockers {
+		blocker.waiters = append(blocker.waiters, tx)
+	}
+	tx.wake = make(chan struct{})
+	wake := tx.wake
+	tx.db.mu.Unlock()
+	defer tx.db.mu.Lock()
+	tx.conn.waiting.Store(true)
+	defer tx.conn.waiting.Store(false)
+	var timeout <-chan time.Time
+	if tx.scope.LockTimeout > 0 {
+		timeout = time.After(tx.scope.LockTimeout)
+	}
+	select {
+	case <-wake:
+		return nil
+	case <-timeout:
+		return sqlerr.New(sqlerr.LockNotAvailable, "canceling statement due to lock timeout")
+	case <-tx.ctx.Done():
+		return context.Cause(tx.ctx)
+	}
+}
+
+// IsWaiting reports whether the transaction waits for another. Any goroutine may ask.
+func (tx *Tx) IsWaiting() bool {
+	tx.db.mu.Lock()
+	defer tx.db.mu.Unlock()
+	return len(tx.waitingOn) > 0
+}
+
+func (tx *Tx) waitsFor(target *Tx, seen map[*Tx]bool) bool {
+	for _, other := range tx.waitingOn {
+		if other == target {
+			return true
+		}
+		if !seen[other] && !other.impatient {
+			if seen[other] = true; other.waitsFor(target, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// release keeps the first locks, and shows others only the rows that the transaction still changes.
+// It is called with the database's lock.
+func (tx *Tx) release(keep int) {
+	for _, lock := range tx.held[keep:] {
+		tx.db.revoke(lock.key, grant{tx: tx, mode: lock.mode})
+	}
+	if tx.held = tx.held[:keep]; tx.own.rows.Len() == 0 {
+		delete(tx.db.writers, tx)
+	} else {
+		tx.db.writers[tx] = tx.own
+	}
+	tx.wakeWaiters()
+}
+
+func (db *Database) revoke(key lockKey, g grant) {
+	i := slices.Index(db.locks[key], g)
+	if db.locks[key] = slices.Delete(db.locks[key], i, i+1); len(db.locks[key]) == 0 {
+		delete(db.locks, key)
+	}
+}
+
+// wakeWaiters has those that wait for tx look again.
+func (tx *Tx) wakeWaiters() {
+	for _, waiter := range tx.waiters {
+		if slices.Contains(waiter.waitingOn, tx) {
+			waiter.waitingOn = nil
+			close(waiter.wake)
+		}
+	}
+	tx.waiters = nil
+}

@@ -1,0 +1,131 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/store"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// Match is a row that has a key of a store.KeySet.
+type Match struct {
+	Key int
+	Row store.RowID
+}
+
+// match finds the rows with the keys, or a rival on whose outcome they depend. With onlyExistence, a rival
+// matters only if it may remove a key, and not if it updates other columns.
+func match(table *store.Table, columns []int, keys *store.KeySet, rivals []rival, onlyExistence bool) (matches []Match, blocker *rival, err error) {
+	err = table.Find(columns, keys, func(key int, id store.RowID) { matches = append(matches, Match{key, id}) })
+	for i := 0; i < len(rivals) && blocker == nil && err == nil; i++ {
+		r := &rivals[i]
+		if !onlyExistence {
+			added := &store.Table{Version: r.delta.Added(), Layout: table.Layout}
+			err = added.Find(columns, keys, func(int, store.RowID) { blocker = r })
+		}
+		for _, m := range matches {
+			if store.IsCommitted(m.Row) && r.delta.Deleted().Has(m.Row) {
+				blocker = r
+			}
+		}
+	}
+	return matches, blocker, err
+}
+
+// Match returns the rows whose columns, given by Number, have one of the keys, and the table that they
+// are in. That has the latest commits, whatever the snapshot: Match first waits for the transactions that
+// add or delete such rows. The table must be locked.
+func (tx *Tx) Match(r *Relation, numbers []int, keys *store.KeySet) (*store.Table, []Match, error) {
+	return tx.match(r, numbers, keys, false)
+}
+
+func (tx *Tx) match(r *Relation, numbers []int, keys *store.KeySet, onlyExistence bool) (*store.Table, []Match, error) {
+	for {
+		tx.db.mu.Lock()
+		committed, all := tx.survey(r.OID)
+		tx.db.mu.Unlock()
+		var rivals []rival
+		for _, other := range all {
+			if !onlyExistence || other.changes.keysRemoved.get(r.OID) {
+				rivals = append(rivals, other)
+			}
+		}
+		table := &store.Table{Version: committed.With(tx.own.rows.get(r.OID)), Layout: r.Layout()}
+		matches, blocker, err := match(table, r.Ordinals(numbers), keys, rivals, onlyExistence)
+		if blocker == nil || err != nil {
+			return table, matches, err
+		}
+		if err := tx.await(blocker); err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+// MustSee fails under REPEATABLE READ if a row that Match has found is newer than the snapshot.
+func (tx *Tx) MustSee(r *Relation, matches []Match) error {
+	for _, m := range matches {
+		if tx.Isolation == RepeatableRead && tx.base.rows.get(r.OID).With(nil).Predates(m.Row) {
+			return errStale
+		}
+	}
+	return nil
+}
+
+// Exists reports, for each of the keys, whether a row of the table has it in the given columns.
+func (tx *Tx) Exists(r *Relation, numbers []int, keys *store.KeySet) ([]bool, error) {
+	if err := tx.Lock(r.OID, Keep); err != nil {
+		return nil, err
+	}
+	_, matches, err := tx.match(r, numbers, keys, true)
+	exists := make([]bool, keys.Len())
+	for _, m := range matches {
+		exists[m.Key] = true
+	}
+	return exists, err
+}
+
+// CheckParents fails if one of some rows of the child refers to no row of the parent.
+func (tx *Tx) CheckParents(child *Relation, key *ForeignKey, rows *store.Table, settings *types.Settings) error {
+	parent, columns := tx.objects.byOID.get(key.Parent).(*Relation), child.Ordinals(key.Columns)
+	violation := func(detail string, args ...any) error {
+		return sqlerr.New(sqlerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, child.Name, key.Name).
+			WithDetail(detail, args...)
+	}
+	for piece := 0; piece < rows.Segments(); {
+		keys, first := new(store.KeySet), piece
+		for ; piece < rows.Segments() && keys.Size() < maxKeyBytes; piece++ {
+			err := rows.Slice(piece, piece+1).Each(columns, func(b *vector.Batch) error {
+				for row := range b.Len {
+					if number, _ := keys.Add(b.Cols, row); number < 0 && key.MatchFull && !allNull(b.Row(row)) {
+						return violation("MATCH FULL does not allow mixing of null and nonnull key values.")
+					}
+				}
+				return tx.ctx.Err()
+			})
+			if err != nil {
+				return err
+			}
+		}
+		exists, err := tx.Exists(parent, key.ParentColumns, keys)
+		if err != nil {
+			return err
+		}
+		if missing := slices.Index(exists, false); missing >= 0 {
+			return blameKey(rows, first, columns, keys, missing, func(values []types.Value) error {
+				return violation(`Key %s is not present in table "%s".`, child.DescribeKey(key.Columns, values, settings), parent.Name)
+			})
+		}
+	}
+	return nil
+}
+
+func allNull(values []types.Value) bool {
+	for _, v := range values {
+		if !v.Null {
+			return false
+		}
+	}
+	return true
+}

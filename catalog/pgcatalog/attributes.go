@@ -1,0 +1,123 @@
+package pgcatalog
+
+import (
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+// attribute is a row of pg_attribute.
+type attribute struct {
+	class class
+	*catalog.Column
+}
+
+var sequenceColumns = []catalog.Column{
+	{Number: 1, Name: "last_value", Type: types.Int8, NotNull: true},
+	{Number: 2, Name: "log_cnt", Type: types.Int8, NotNull: true},
+	{Number: 3, Name: "is_called", Type: types.Bool, NotNull: true},
+}
+
+func numbered(fields []types.Field) []catalog.Column {
+	var r catalog.Relation
+	for _, f := range fields {
+		r.AddColumn(catalog.Column{Name: f.Name, Type: f.Type})
+	}
+	return r.Columns
+}
+
+func (r *reader) columns(c class) []catalog.Column {
+	switch c := c.(type) {
+	case *catalog.Sequence:
+		return sequenceColumns
+	case *catalog.Index:
+		table := r.tableOf(c)
+		fields := table.Fields()
+		return numbered(mapped(table.Ordinals(c.Columns), func(i int) types.Field { return fields[i] }))
+	}
+	relation := relationOf(c)
+	if len(relation.Columns) > 0 || relation.Open == nil {
+		return relation.Columns
+	}
+	columns, known := r.fileColumns[relation.OID]
+	if !known {
+		// A file that cannot be read has no columns. It must not hide the rest of the catalog.
+		if table, err := relation.Open(r.Snapshot); err == nil {
+			columns = numbered(table.Columns())
+		}
+		if r.fileColumns == nil {
+			r.fileColumns = map[catalog.OID][]catalog.Column{}
+		}
+		r.fileColumns[relation.OID] = columns
+	}
+	return columns
+}
+
+func (r *reader) attributesOf(classes []class) []attribute {
+	count := 0
+	columns := mapped(classes, r.columns)
+	for _, c := range columns {
+		count += len(c)
+	}
+	attributes := make([]attribute, 0, count)
+	for i, c := range classes {
+		for j := range columns[i] {
+			attributes = append(attributes, attribute{c, &columns[i][j]})
+		}
+	}
+	return attributes
+}
+
+func (a attribute) hasDefault() bool { return a.Default != nil && a.Identity == "" }
+
+// columnDefault is a row of pg_attrdef.
+type columnDefault struct {
+	attribute
+	oid catalog.OID
+}
+
+func (r *reader) defaults() (defaults []columnDefault) {
+	for relation := range catalog.All[*catalog.Relation](r.Snapshot) {
+		for i := 0; i < len(relation.Columns) && !isSystem(relation); i++ {
+			if a := (attribute{relation, &relation.Columns[i]}); a.hasDefault() {
+				defaults = append(defaults, columnDefault{a, firstDefault + catalog.OID(len(defaults))})
+			}
+		}
+	}
+	return defaults
+}
+
+var attributeRelations = []definition{
+	{"pg_attribute", 1249, `
+		attrelid oid, attname name, atttypid oid, attlen attnum int2, attcacheoff int4=-1, atttypmod int4, attndims int2,
+		attbyval bool, attalign attstorage attcompression char, attnotnull atthasdef atthasmissing bool,
+		attidentity attgenerated char, attisdropped bool, attislocal bool=t, attinhcount int2, attstattarget int2=-1,
+		attcollation oid, attacl _aclitem?, attoptions attfdwoptions _text?, attmissingval anyarray?`, func(r *reader) rows {
+		return rowsOf(r.attributesOf(r.classes()), getters[attribute]{
+			"attrelid":      func(a attribute) any { return a.class.Head().OID },
+			"attname":       func(a attribute) any { return a.Name },
+			"atttypid":      func(a attribute) any { return a.Type.OID() },
+			"attlen":        func(a attribute) any { return a.Type.Size() },
+			"attnum":        func(a attribute) any { return a.Number },
+			"atttypmod":     func(a attribute) any { return a.Type.Mod() },
+			"attndims":      func(a attribute) any { return types.BoolWord(a.Type.IsArray && kindOf(a.class) == tableKind) },
+			"attbyval":      func(a attribute) any { return isByValue(a.Type.Size()) },
+			"attalign":      func(a attribute) any { return alignment(a.Type) },
+			"attstorage":    func(a attribute) any { return storage(a.Type) },
+			"attnotnull":    func(a attribute) any { return a.NotNull },
+			"atthasdef":     func(a attribute) any { return a.hasDefault() },
+			"attidentity":   func(a attribute) any { return a.Identity },
+			"attgenerated":  func(a attribute) any { return choose(a.Generated, "s", "") },
+			"attcollation":  func(a attribute) any { return collation(a.Type) },
+			"attfdwoptions": func(a attribute) any { return optionTexts(a.Options) },
+			"attacl":        func(a attribute) any { return r.columnACL(a) },
+		})
+	}},
+	{"pg_attrdef", pgAttrDef, `oid adrelid oid, adnum int2, adbin pg_node_tree`, func(r *reader) rows {
+		return rowsOf(r.defaults(), getters[columnDefault]{
+			"oid":     func(d columnDefault) any { return d.oid },
+			"adrelid": func(d columnDefault) any { return d.class.Head().OID },
+			"adnum":   func(d columnDefault) any { return d.Number },
+			"adbin":   func(d columnDefault) any { return r.defaultText(d.attribute) },
+		})
+	}},
+}

@@ -1,0 +1,157 @@
+package pgcatalog
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+// The values of pg_constraint.contype.
+const (
+	checkKind      = "c"
+	foreignKeyKind = "f"
+	primaryKeyKind = "p"
+	uniqueKind     = "u"
+)
+
+// constraint is a row of pg_constraint. One of check, key and index is set.
+type constraint struct {
+	catalog.Header
+	kind     string
+	table    *catalog.Relation
+	columns  []int
+	notValid bool
+	check    *catalog.Check
+	key      *catalog.ForeignKey
+	index    *catalog.Index
+}
+
+func (r *reader) tableOf(index *catalog.Index) *catalog.Relation {
+	return catalog.Get[*catalog.Relation](r.Snapshot, index.Table)
+}
+
+func (r *reader) indexes() []*catalog.Index {
+	return slices.Collect(catalog.All[*catalog.Index](r.Snapshot))
+}
+
+func (r *reader) constraints() (all []*constraint) {
+	add := func(oid catalog.OID, name, comment string, c *constraint) {
+		c.Header = catalog.Header{OID: oid, Schema: c.table.Schema, Name: name, Owner: c.table.Owner, Comment: comment}
+		all = append(all, c)
+	}
+	for o := range catalog.All[catalog.Object](r.Snapshot) {
+		switch o := o.(type) {
+		case *catalog.Relation:
+			for i, c := range o.Checks {
+				add(c.OID, c.Name, c.Comment, &constraint{kind: checkKind, table: o, columns: c.Columns, notValid: c.NotValid, check: &o.Checks[i]})
+			}
+			for i, k := range o.ForeignKeys {
+				add(k.OID, k.Name, k.Comment, &constraint{kind: foreignKeyKind, table: o, columns: k.Columns, notValid: k.NotValid, key: &o.ForeignKeys[i]})
+			}
+		case *catalog.Index:
+			if kind := choose(o.Primary, primaryKeyKind, uniqueKind); o.Constraint != 0 {
+				add(o.Constraint, o.Name, o.ConstraintComment, &constraint{kind: kind, table: r.tableOf(o), columns: o.Columns, index: o})
+			}
+		}
+	}
+	return all
+}
+
+// constraint returns nil if there is none of that OID.
+func (r *reader) constraint(oid catalog.OID) *constraint {
+	if r.constraintsByOID == nil {
+		r.constraintsByOID = map[catalog.OID]*constraint{}
+		for _, c := range r.constraints() {
+			r.constraintsByOID[c.OID] = c
+		}
+	}
+	return r.constraintsByOID[oid]
+}
+
+// foreignKey is the constraint's, or one with the values that pg_constraint has for other kinds.
+func (c *constraint) foreignKey() *catalog.ForeignKey {
+	if c.key == nil {
+		return &catalog.ForeignKey{OnDelete: " ", OnUpdate: " "}
+	}
+	return c.key
+}
+
+func (c *constraint) indexOID() catalog.OID {
+	if c.index != nil {
+		return c.index.OID
+	}
+	return c.foreignKey().ParentIndex
+}
+
+// direction returns how the ith column of an index is sorted.
+func direction(index *catalog.Index, i int) (descending, nullsFirst bool) {
+	return i < len(index.Descending) && index.Descending[i], i < len(index.NullsFirst) && index.NullsFirst[i]
+}
+
+func indexOptions(index *catalog.Index) []int64 {
+	options := make([]int64, len(index.Columns))
+	for i := range options {
+		descending, nullsFirst := direction(index, i)
+		options[i] = types.BoolWord(descending) | types.BoolWord(nullsFirst)<<1
+	}
+	return options
+}
+
+var constraintRelations = []definition{
+	{"pg_constraint", pgConstraint, `
+		oid oid, conname name, connamespace oid, contype char, condeferrable condeferred convalidated bool,
+		conrelid contypid conindid conparentid confrelid oid, confupdtype confdeltype confmatchtype char,
+		conislocal bool=t, coninhcount int2, connoinherit bool, conkey confkey _int2?,
+		conpfeqop conppeqop conffeqop _oid?, confdelsetcols _int2?, conexclop _oid?, conbin pg_node_tree?`, func(r *reader) rows {
+		return rowsOf(r.constraints(), headed[*constraint]("oid", "conname", "connamespace", ""), getters[*constraint]{
+			"contype":       func(c *constraint) any { return c.kind },
+			"convalidated":  func(c *constraint) any { return !c.notValid },
+			"conrelid":      func(c *constraint) any { return c.table.OID },
+			"conindid":      func(c *constraint) any { return c.indexOID() },
+			"confrelid":     func(c *constraint) any { return c.foreignKey().Parent },
+			"confupdtype":   func(c *constraint) any { return c.foreignKey().OnUpdate },
+			"confdeltype":   func(c *constraint) any { return c.foreignKey().OnDelete },
+			"confmatchtype": func(c *constraint) any { return choose(c.key == nil, " ", choose(c.foreignKey().MatchFull, "f", "s")) },
+			"connoinherit":  func(c *constraint) any { return c.check == nil },
+			"conkey":        func(c *constraint) any { return c.columns },
+			"confkey":       func(c *constraint) any { return c.foreignKey().ParentColumns },
+			"conbin": func(c *constraint) any {
+				if c.check == nil {
+					return nil
+				}
+				return r.checkText(c, false)
+			},
+		})
+	}},
+	{"pg_index", 2610, `
+		indexrelid indrelid oid, indnatts indnkeyatts int2, indisunique indnullsnotdistinct indisprimary indisexclusion bool,
+		indimmediate bool=t, indisclustered bool, indisvalid bool=t, indcheckxmin bool, indisready indislive bool=t,
+		indisreplident bool, indkey int2vector, indcollation indclass oidvector, indoption int2vector,
+		indexprs indpred pg_node_tree?`, func(r *reader) rows {
+		byType := func(of func(types.Type) catalog.OID) func(*catalog.Index) any {
+			return func(i *catalog.Index) any {
+				return mapped(r.columns(i), func(c catalog.Column) catalog.OID { return of(c.Type) })
+			}
+		}
+		return rowsOf(r.indexes(), getters[*catalog.Index]{
+			"indexrelid":          func(i *catalog.Index) any { return i.OID },
+			"indrelid":            func(i *catalog.Index) any { return i.Table },
+			"indnatts":            func(i *catalog.Index) any { return len(i.Columns) },
+			"indnkeyatts":         func(i *catalog.Index) any { return len(i.Columns) },
+			"indisunique":         func(i *catalog.Index) any { return i.Unique },
+			"indnullsnotdistinct": func(i *catalog.Index) any { return i.NullsNotDistinct },
+			"indisprimary":        func(i *catalog.Index) any { return i.Primary },
+			"indkey":              func(i *catalog.Index) any { return i.Columns },
+			"indcollation":        byType(collation),
+			"indclass":            byType(operatorClass),
+			"indoption":           func(i *catalog.Index) any { return indexOptions(i) },
+		})
+	}},
+	{"pg_indexes", 0, `schemaname tablename indexname tablespace name, indexdef text`, func(r *reader) rows {
+		return rowsOf(r.indexes(), named[*catalog.Index](r, "schemaname", "indexname", ""), getters[*catalog.Index]{
+			"tablename": func(i *catalog.Index) any { return r.tableOf(i).Name },
+			"indexdef":  func(i *catalog.Index) any { return r.indexDefinition(i, false) },
+		})
+	}},
+}

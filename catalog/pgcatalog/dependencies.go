@@ -1,0 +1,265 @@
+package pgcatalog
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+// address names an object as pg_depend and pg_description do: by its catalog, its OID and a column's number.
+type address struct {
+	catalog, oid catalog.OID
+	column       int
+}
+
+// catalogOf returns the OID of the relation that lists an object, or 0 if none does.
+func catalogOf(o catalog.Object) catalog.OID {
+	if o.Space() == catalog.Relations {
+		return pgClass
+	}
+	return map[string]catalog.OID{
+		"schema": pgNamespace, "function": pgProc, "role": pgAuthID, "server": pgServer, "user mapping": pgUserMapping,
+	}[o.Noun()]
+}
+
+func addressOf(o catalog.Object) address { return address{catalogOf(o), o.Head().OID, 0} }
+
+// The values of pg_depend.deptype.
+const (
+	normal          = "n"
+	automatic       = "a"
+	internal        = "i"
+	extensionMember = "e"
+)
+
+type dependency struct {
+	from, on address
+	kind     string
+}
+
+type dependencies struct {
+	*reader
+	all []dependency
+}
+
+func (d *dependencies) add(from address, kind string, needs ...catalog.Dependency) {
+	for _, need := range needs {
+		if o := d.Object(need.OID); o != nil && need.OID != catalog.SystemSchema {
+			d.all = append(d.all, dependency{from, address{catalogOf(o), need.OID, need.Column}, kind})
+		}
+	}
+}
+
+func columnsOf(table catalog.OID, numbers []int) []catalog.Dependency {
+	return mapped(numbers, func(number int) catalog.Dependency { return catalog.Dependency{OID: table, Column: number} })
+}
+
+func (d *dependencies) addObject(o catalog.Object) {
+	h, self := o.Head(), addressOf(o)
+	if index, ok := o.(*catalog.Index); ok {
+		if index.Constraint == 0 {
+			d.add(self, automatic, columnsOf(index.Table, index.Columns)...)
+		} else {
+			d.all = append(d.all, dependency{self, address{pgConstraint, index.Constraint, 0}, internal})
+		}
+		return
+	}
+	d.add(self, normal, catalog.Dependency{OID: h.Schema})
+	if hasRowType(o) {
+		d.add(address{pgType, h.OID ^ rowTypeBit, 0}, internal, catalog.Dependency{OID: h.OID})
+	}
+	if hasRule(o) {
+		self = address{pgRewrite, h.OID ^ ruleBit, 0}
+		d.add(self, internal, catalog.Dependency{OID: h.OID})
+	}
+	for _, need := range h.Needs {
+		// A query that reads columns of a table depends on those, and not on the table too.
+		if need.Column == 0 && slices.ContainsFunc(h.Needs, func(other catalog.Dependency) bool { return other.OID == need.OID && other.Column != 0 }) {
+			continue
+		}
+		d.add(self, choose(need.Part, choose(d.isIdentity(need), internal, automatic), normal), need)
+	}
+}
+
+// isIdentity reports whether any of the dependencies is on an identity column.
+func (r *reader) isIdentity(needs ...catalog.Dependency) bool {
+	return slices.ContainsFunc(needs, func(need catalog.Dependency) bool {
+		table := relationOf(r.Object(need.OID))
+		i := table.Ordinal(need.Column)
+		return i >= 0 && table.Columns[i].Identity != ""
+	})
+}
+
+func (r *reader) dependencies() []dependency {
+	d := dependencies{reader: r}
+	for o := range catalog.All[catalog.Object](r.Snapshot) {
+		if catalogOf(o) != 0 && !isSystem(o) {
+			d.addObject(o)
+		}
+	}
+	for _, c := range r.constraints() {
+		self := address{pgConstraint, c.OID, 0}
+		d.add(self, automatic, columnsOf(c.table.OID, c.columns)...)
+		if c.key != nil {
+			d.add(self, normal, c.key.Needs()...)
+		} else if c.check != nil {
+			d.add(self, normal, c.check.Needs...)
+		}
+	}
+	for _, c := range r.defaults() {
+		self := address{pgAttrDef, c.oid, 0}
+		d.add(self, choose(c.Generated, internal, automatic), catalog.Dependency{OID: c.class.Head().OID, Column: c.Number})
+		d.add(self, normal, c.DefaultNeeds...)
+	}
+	member := func(catalogOID, oid catalog.OID) {
+		d.all = append(d.all, dependency{address{catalogOID, oid, 0}, address{pgExtension, goExtension, 0}, extensionMember})
+	}
+	for _, f := range r.compiled().routines {
+		if f.language == goLanguage {
+			member(pgProc, f.OID)
+		}
+	}
+	for i := range r.server.Wrappers {
+		member(pgWrapper, firstWrapper+catalog.OID(i))
+	}
+	for _, s := range r.compiled().sources {
+		member(pgClass, s.OID)
+	}
+	return d.all
+}
+
+// inWords is pg_describe_object.
+func (r *reader) inWords(a address) any {
+	switch o := r.Object(a.oid); {
+	case a.catalog == pgClass && r.class(a.oid) != nil:
+		c := r.class(a.oid)
+		noun := choose(relationOf(c).Kind == catalog.External, choose(kindOf(c) == viewKind, "view", "table"), c.Noun())
+		return choose(a.column == 0, "", "column "+r.columnName(c, a.column)+" of ") + noun + " " + r.className(c)
+	case a.catalog == pgProc && r.routine(a.oid) != nil:
+		return "function " + r.routineName(types.KindRegprocedure, r.routine(a.oid))
+	case a.catalog == pgType:
+		return "type " + r.formatType(a.oid, types.Null)
+	case a.catalog == pgConstraint && r.constraint(a.oid) != nil:
+		c := r.constraint(a.oid)
+		return fmt.Sprintf("constraint %s on %s", c.Name, r.inWords(addressOf(c.table)))
+	case a.catalog == pgRewrite && r.class(a.oid^ruleBit) != nil:
+		return fmt.Sprintf("rule _RETURN on %s", r.inWords(addressOf(r.class(a.oid^ruleBit))))
+	case a.catalog == pgAttrDef:
+		if defaults := r.defaults(); a.oid >= firstDefault && int(a.oid-firstDefault) < len(defaults) {
+			d := defaults[a.oid-firstDefault]
+			return fmt.Sprintf("default value for %s", r.inWords(address{pgClass, d.class.Head().OID, d.Number}))
+		}
+	case a.catalog == pgWrapper && a.oid-firstWrapper < catalog.OID(len(r.server.Wrappers)):
+		return "foreign-data wrapper " + r.server.Wrappers[a.oid-firstWrapper]
+	case a == address{pgExtension, goExtension, 0}:
+		return "extension " + extensionName
+	case o != nil && catalogOf(o) == a.catalog:
+		return o.Noun() + " " + o.Head().Name
+	}
+	return nil
+}
+
+type description struct {
+	address
+	text string
+}
+
+// descriptions returns the comments on roles if shared, and otherwise all the others.
+func (r *reader) descriptions(shared bool) (all []description) {
+	add := func(a address, text string) {
+		if text != "" && a.catalog != 0 && shared == (a.catalog == pgAuthID) {
+			all = append(all, description{a, text})
+		}
+	}
+	for o := range catalog.All[catalog.Object](r.Snapshot) {
+		if comment := commentOn(o); comment != "" {
+			add(addressOf(o), comment)
+		}
+		if relation, ok := o.(*catalog.Relation); ok && !isSystem(o) {
+			for _, c := range relation.Columns {
+				add(address{pgClass, relation.OID, c.Number}, c.Comment)
+			}
+		}
+	}
+	for _, c := range r.constraints() {
+		add(address{pgConstraint, c.OID, 0}, c.Comment)
+	}
+	for _, f := range r.compiled().routines {
+		add(address{pgProc, f.OID, 0}, f.Comment)
+	}
+	for _, s := range r.compiled().sources {
+		add(address{pgClass, s.OID, 0}, s.Comment)
+	}
+	add(address{pgExtension, goExtension, 0}, extensionComment)
+	return all
+}
+
+func commentOn(o catalog.Object) string {
+	if h := o.Head(); h.Comment != "" || h.OID != catalog.PublicSchema {
+		return h.Comment
+	}
+	return "standard public schema"
+}
+
+// describeObject is obj_description. An empty name stands for any catalog.
+func (r *reader) describeObject(oid catalog.OID, catalogName string) any {
+	in := func(catalogOID catalog.OID) bool {
+		listing := r.Object(catalogOID)
+		return catalogName == "" || listing != nil && listing.Head().Name == catalogName
+	}
+	switch o, f := r.Object(oid), r.compiled().byOID[oid]; {
+	case o != nil && in(catalogOf(o)):
+		return unlessEmpty(commentOn(o))
+	case f != nil && (in(pgProc) || in(pgClass) && r.class(oid) != nil):
+		return unlessEmpty(f.Comment)
+	case oid == goExtension && in(pgExtension):
+		return extensionComment
+	case in(pgConstraint) && r.constraint(oid) != nil:
+		return unlessEmpty(r.constraint(oid).Comment)
+	}
+	return nil
+}
+
+func (r *reader) describeColumn(oid catalog.OID, number types.Value) any {
+	relation := relationOf(r.Object(oid))
+	if i := relation.Ordinal(int(number.Word)); i >= 0 {
+		return unlessEmpty(relation.Columns[i].Comment)
+	}
+	return when(number.Word == 0, unlessEmpty(relation.Comment))
+}
+
+var descriptionGetters = getters[description]{
+	"objoid":      func(d description) any { return d.oid },
+	"classoid":    func(d description) any { return d.catalog },
+	"objsubid":    func(d description) any { return d.column },
+	"description": func(d description) any { return d.text },
+}
+
+var dependencyRelations = []definition{
+	{"pg_depend", 2608, `classid objid oid, objsubid int4, refclassid refobjid oid, refobjsubid int4, deptype char`, func(r *reader) rows {
+		return rowsOf(r.dependencies(), getters[dependency]{
+			"classid":     func(d dependency) any { return d.from.catalog },
+			"objid":       func(d dependency) any { return d.from.oid },
+			"refclassid":  func(d dependency) any { return d.on.catalog },
+			"refobjid":    func(d dependency) any { return d.on.oid },
+			"refobjsubid": func(d dependency) any { return d.on.column },
+			"deptype":     func(d dependency) any { return d.kind },
+		})
+	}},
+	{"pg_description", 2609, `objoid classoid oid, objsubid int4, description text`, func(r *reader) rows {
+		return rowsOf(r.descriptions(false), descriptionGetters)
+	}},
+	{"pg_shdescription", 2396, `objoid classoid oid, description text`, func(r *reader) rows {
+		return rowsOf(r.descriptions(true), descriptionGetters)
+	}},
+	{"pg_rewrite", pgRewrite, `
+		oid oid, rulename name=_RETURN, ev_class oid, ev_type char=1, ev_enabled char=O, is_instead bool=t,
+		ev_qual ev_action pg_node_tree=<>`, func(r *reader) rows {
+		return rowsOf(where(slices.Values(r.classes()), hasRule), getters[class]{
+			"oid":      func(c class) any { return c.Head().OID ^ ruleBit },
+			"ev_class": func(c class) any { return c.Head().OID },
+		})
+	}},
+}

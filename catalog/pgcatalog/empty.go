@@ -1,0 +1,114 @@
+package pgcatalog
+
+// emptyRelations would list what the server does not have, or does not keep track of. Tools read them anyway.
+var emptyRelations = []definition{
+	{"pg_amop", 2602, `
+		oid amopfamily amoplefttype amoprighttype oid, amopstrategy int2, amoppurpose char, amopopr amopmethod amopsortfamily
+		oid`, nil},
+	{"pg_amproc", 2603, `oid amprocfamily amproclefttype amprocrighttype oid, amprocnum int2, amproc regproc`, nil},
+	{"pg_conversion", 2607, `
+		oid oid, conname name, connamespace conowner oid, conforencoding contoencoding int4, conproc regproc, condefault bool`, nil},
+	{"pg_enum", 3501, `oid enumtypid oid, enumsortorder float4, enumlabel name`, nil},
+	{"pg_event_trigger", 3466, `oid oid, evtname evtevent name, evtowner evtfoid oid, evtenabled char, evttags _text?`, nil},
+	{"pg_inherits", 2611, `inhrelid inhparent oid, inhseqno int4, inhdetachpending bool`, nil},
+	{"pg_largeobject", 2613, `loid oid, pageno int4, data bytea`, nil},
+	{"pg_largeobject_metadata", 2995, `oid lomowner oid, lomacl _aclitem?`, nil},
+	{"pg_locks", 0, `
+		locktype text, database relation oid, page int4, tuple int2, virtualxid text, transactionid xid, classid objid oid,
+		objsubid int2, virtualtransaction text, pid int4, mode text, granted fastpath bool, waitstart timestamptz`, nil},
+	{"pg_parameter_acl", 6243, `oid oid, parname text, paracl _aclitem?`, nil},
+	{"pg_partitioned_table", 3350, `
+		partrelid oid, partstrat char, partnatts int2, partdefid oid, partattrs int2vector, partclass partcollation oidvector,
+		partexprs pg_node_tree?`, nil},
+	{"pg_policies", 0, `schemaname tablename policyname name, permissive text, roles _name, cmd qual with_check text`, nil},
+	{"pg_policy", 3256, `
+		oid oid, polname name, polrelid oid, polcmd char, polpermissive bool, polroles _oid, polqual polwithcheck
+		pg_node_tree?`, nil},
+	{"pg_prepared_xacts", 0, `transaction xid, gid text, prepared timestamptz, owner database name`, nil},
+	{"pg_publication", 6104, `
+		oid oid, pubname name, pubowner oid, puballtables pubinsert pubupdate pubdelete pubtruncate pubviaroot bool`, nil},
+	{"pg_publication_namespace", 6237, `oid pnpubid pnnspid oid`, nil},
+	{"pg_publication_rel", 6106, `oid prpubid prrelid oid, prqual pg_node_tree?, prattrs int2vector?`, nil},
+	{"pg_publication_tables", 0, `pubname schemaname tablename name, attnames _name, rowfilter text`, nil},
+	{"pg_range", 3541, `rngtypid rngsubtype rngmultitypid rngcollation rngsubopc oid, rngcanonical rngsubdiff regproc`, nil},
+	{"pg_replication_origin", 6000, `roident oid, roname text`, nil},
+	{"pg_replication_slots", 0, `
+		slot_name plugin name, slot_type text, datoid oid, database name, temporary active bool, active_pid int4, xmin
+		catalog_xmin xid, restart_lsn confirmed_flush_lsn wal_status text, safe_wal_size int8, two_phase conflicting bool`, nil},
+	{"pg_rules", 0, `schemaname tablename rulename name, definition text`, nil},
+	{"pg_seclabel", 3596, `objoid classoid oid, objsubid int4, provider label text`, nil},
+	{"pg_seclabels", 0, `objoid classoid oid, objsubid int4, objtype text, objnamespace oid, objname provider label text`, nil},
+	{"pg_shdepend", 1214, `dbid classid objid oid, objsubid int4, refclassid refobjid oid, deptype char`, nil},
+	{"pg_shseclabel", 3592, `objoid classoid oid, provider label text`, nil},
+	{"pg_stat_gssapi", 0, `pid int4, gss_authenticated bool, principal text, encrypted credentials_delegated bool`, nil},
+	{"pg_stat_replication", 0, `
+		pid int4, usesysid oid, usename name, application_name client_addr client_hostname text, client_port int4,
+		backend_start timestamptz, backend_xmin xid, state sent_lsn write_lsn flush_lsn replay_lsn text, write_lag flush_lag
+		replay_lag interval, sync_priority int4, sync_state text, reply_time timestamptz`, nil},
+	{"pg_stat_user_functions", 0, `funcid oid, schemaname funcname name, calls int8, total_time self_time float8`, nil},
+	{"pg_stat_wal_receiver", 0, `
+		pid int4, status receive_start_lsn text, receive_start_tli int4, written_lsn flushed_lsn text, received_tli int4,
+		last_msg_send_time last_msg_receipt_time timestamptz, latest_end_lsn text, latest_end_time timestamptz, slot_name
+		sender_host text, sender_port int4, conninfo text`, nil},
+	{"pg_statistic", 2619, `
+		starelid oid, staattnum int2, stainherit bool, stanullfrac float4, stawidth int4, stadistinct float4, stakind1
+		stakind2 stakind3 stakind4 stakind5 int2, staop1 staop2 staop3 staop4 staop5 stacoll1 stacoll2 stacoll3 stacoll4
+		stacoll5 oid, stanumbers1 stanumbers2 stanumbers3 stanumbers4 stanumbers5 _float4?, stavalues1 stavalues2 stavalues3
+		stavalues4 stavalues5 anyarray?`, nil},
+	{"pg_statistic_ext", 3381, `
+		oid stxrelid oid, stxname name, stxnamespace stxowner oid, stxstattarget int4, stxkeys int2vector, stxkind _char,
+		stxexprs pg_node_tree?`, nil},
+	{"pg_statistic_ext_data", 3429, `stxoid oid, stxdinherit bool, stxdndistinct stxddependencies stxdmcv text?, stxdexpr _text?`, nil},
+	{"pg_subscription", 6100, `
+		oid subdbid oid, subskiplsn text, subname name, subowner oid, subenabled subbinary bool, substream subtwophasestate
+		char, subdisableonerr subpasswordrequired subrunasowner bool, subconninfo text, subslotname name?, subsynccommit text,
+		subpublications _text, suborigin text?`, nil},
+	{"pg_subscription_rel", 6102, `srsubid srrelid oid, srsubstate char, srsublsn text?`, nil},
+	{"pg_transform", 3576, `oid trftype trflang oid, trffromsql trftosql regproc`, nil},
+	{"pg_trigger", 2620, `
+		oid tgrelid tgparentid oid, tgname name, tgfoid oid, tgtype int2, tgenabled char, tgisinternal bool, tgconstrrelid
+		tgconstrindid tgconstraint oid, tgdeferrable tginitdeferred bool, tgnargs int2, tgattr int2vector, tgargs bytea,
+		tgqual pg_node_tree?, tgoldtable tgnewtable name?`, nil},
+	{"pg_ts_config", 3602, `oid oid, cfgname name, cfgnamespace cfgowner cfgparser oid`, nil},
+	{"pg_ts_config_map", 3603, `mapcfg oid, maptokentype mapseqno int4, mapdict oid`, nil},
+	{"pg_ts_dict", 3600, `oid oid, dictname name, dictnamespace dictowner dicttemplate oid, dictinitoption text?`, nil},
+	{"pg_ts_parser", 3601, `oid oid, prsname name, prsnamespace oid, prsstart prstoken prsend prsheadline prslextype regproc`, nil},
+	{"pg_ts_template", 3764, `oid oid, tmplname name, tmplnamespace oid, tmplinit tmpllexize regproc`, nil},
+}
+
+// emptyStandardViews are the same for information_schema.
+var emptyStandardViews = []definition{
+	{"attributes", 0, `
+		udt_catalog udt_schema udt_name attribute_name name, ordinal_position int4, attribute_default varchar, is_nullable
+		yes_or_no, data_type varchar, character_maximum_length character_octet_length int4, character_set_catalog
+		character_set_schema character_set_name collation_catalog collation_schema collation_name name, numeric_precision
+		numeric_precision_radix numeric_scale datetime_precision int4, interval_type varchar, interval_precision int4,
+		attribute_udt_catalog attribute_udt_schema attribute_udt_name scope_catalog scope_schema scope_name name,
+		maximum_cardinality int4, dtd_identifier name, is_derived_reference_attribute yes_or_no`, nil},
+	{"column_domain_usage", 0, `
+		domain_catalog domain_schema domain_name table_catalog table_schema table_name column_name name`, nil},
+	{"domain_constraints", 0, `
+		constraint_catalog constraint_schema constraint_name domain_catalog domain_schema domain_name name, is_deferrable
+		initially_deferred yes_or_no`, nil},
+	{"domains", 0, `
+		domain_catalog domain_schema domain_name name, data_type varchar, character_maximum_length character_octet_length
+		int4, character_set_catalog character_set_schema character_set_name collation_catalog collation_schema collation_name
+		name, numeric_precision numeric_precision_radix numeric_scale datetime_precision int4, interval_type varchar,
+		interval_precision int4, domain_default varchar, udt_catalog udt_schema udt_name scope_catalog scope_schema scope_name
+		name, maximum_cardinality int4, dtd_identifier name`, nil},
+	{"triggered_update_columns", 0, `
+		trigger_catalog trigger_schema trigger_name event_object_catalog event_object_schema event_object_table
+		event_object_column name`, nil},
+	{"triggers", 0, `
+		trigger_catalog trigger_schema trigger_name name, event_manipulation varchar, event_object_catalog event_object_schema
+		event_object_table name, action_order int4, action_condition action_statement action_orientation action_timing
+		varchar, action_reference_old_table action_reference_new_table action_reference_old_row action_reference_new_row name,
+		created timestamptz`, nil},
+	{"user_defined_types", 0, `
+		user_defined_type_catalog user_defined_type_schema user_defined_type_name name, user_defined_type_category varchar,
+		is_instantiable is_final yes_or_no, ordering_form ordering_category varchar, ordering_routine_catalog
+		ordering_routine_schema ordering_routine_name name, reference_type data_type varchar, character_maximum_length
+		character_octet_length int4, character_set_catalog character_set_schema character_set_name collation_catalog
+		collation_schema collation_name name, numeric_precision numeric_precision_radix numeric_scale datetime_precision int4,
+		interval_type varchar, interval_precision int4, source_dtd_identifier ref_dtd_identifier name`, nil},
+}

@@ -1,0 +1,50 @@
+package pgcatalog
+
+import "github.com/penstockdb/penstock/catalog"
+
+// PostgreSQL's OIDs for its catalogs, which pg_depend and pg_description name an object's kind by.
+const (
+	pgType        catalog.OID = 1247
+	pgProc        catalog.OID = 1255
+	pgClass       catalog.OID = 1259
+	pgAuthID      catalog.OID = 1260
+	pgDatabase    catalog.OID = 1262
+	pgServer      catalog.OID = 1417
+	pgUserMapping catalog.OID = 1418
+	pgWrapper     catalog.OID = 2328
+	pgAttrDef     catalog.OID = 2604
+	pgConstraint  catalog.OID = 2606
+	pgNamespace   catalog.OID = 2615
+	pgRewrite     catalog.OID = 2618
+	pgExtension   catalog.OID = 3079
+)
+
+// PostgreSQL's OIDs for the objects that it is born with.
+const (
+	heapMethod        catalog.OID = 2
+	internalLanguage  catalog.OID = 12
+	sqlLanguage       catalog.OID = 14
+	defaultCollation  catalog.OID = 100
+	btreeMethod       catalog.OID = 403
+	cCollation        catalog.OID = 950
+	defaultTablespace catalog.OID = 1663
+)
+
+// The OIDs of what is compiled in. They lie below catalog.FirstUserOID, so that pg_dump leaves it out.
+const (
+	firstOperatorClass catalog.OID = 6300
+	firstCast          catalog.OID = 6400
+	firstRoutine       catalog.OID = 7000
+	goLanguage         catalog.OID = 15000
+	goExtension        catalog.OID = 15001
+	firstWrapper       catalog.OID = 15010
+)
+
+// What PostgreSQL counts as an object of its own, and the catalog as a part of another, has an OID in a
+// range that no other object reaches.
+const (
+	firstDefault    catalog.OID = 1 << 26
+	firstMembership catalog.OID = 1 << 27
+	ruleBit         catalog.OID = 1 << 28
+	rowTypeBit      catalog.OID = 1 << 29
+)

@@ -1,0 +1,88 @@
+// Package pgcatalog shows the catalog as PostgreSQL does: the relations of pg_catalog and
+// information_schema, the functions that describe objects, and the names of the reg types.
+//
+// Nothing is stored. A relation lists the objects of the statement's snapshot, and works out a column only
+// for the rows that a query asks for. Each has all the columns that it has in PostgreSQL 16.
+package pgcatalog
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/extension"
+)
+
+// Server is what a server has beside the objects of its database.
+type Server struct {
+	// Library need be complete only when the first statement runs.
+	Library    *builtin.Library
+	Extensions *extension.Registry
+	// FileReaders names the functions that read a file as a table, and Wrappers the foreign-data wrappers.
+	FileReaders, Wrappers []string
+}
+
+// Catalog is the system catalog of one server. It is safe for concurrent use.
+type Catalog struct {
+	server   Server
+	compiled func() *compiled
+}
+
+// New returns the catalog of a server.
+func New(server Server) *Catalog {
+	return &Catalog{server, sync.OnceValue(func() *compiled { return listCompiled(server) })}
+}
+
+// Relations returns the system relations, to be attached to the database.
+func (c *Catalog) Relations() []*catalog.Relation {
+	var relations []*catalog.Relation
+	for _, d := range slices.Concat(
+		classRelations, attributeRelations, constraintRelations, typeRelations, routineRelations, roleRelations,
+		dependencyRelations, serverRelations, statisticsRelations, foreignRelations, emptyRelations,
+	) {
+		relations = append(relations, d.relation(c, catalog.SystemSchema))
+	}
+	for _, d := range slices.Concat(standardTables, standardConstraints, standardRoutines, standardPrivileges, standardForeignViews, emptyStandardViews) {
+		relations = append(relations, d.relation(c, catalog.InformationSchema))
+	}
+	return relations
+}
+
+// reader is one goroutine's view of the catalog during a statement.
+type reader struct {
+	*Catalog
+	*catalog.Snapshot
+	fileColumns      map[catalog.OID][]catalog.Column
+	constraintsByOID map[catalog.OID]*constraint
+}
+
+func (c *Catalog) read(snapshot *catalog.Snapshot) *reader {
+	return &reader{Catalog: c, Snapshot: snapshot}
+}
+
+func (r *reader) context() context.Context {
+	if r.Context == nil {
+		return context.Background()
+	}
+	return r.Context
+}
+
+// schemaName is the name in pg_namespace, which for a temporary schema is not pg_temp.
+func (r *reader) schemaName(oid catalog.OID) string { return r.Object(oid).Head().Name }
+
+func isSystemSchema(oid catalog.OID) bool {
+	return oid == catalog.SystemSchema || oid == catalog.InformationSchema
+}
+
+// Subject returns the object whose privileges apply to a row of pg_class or pg_proc, or nil.
+func (c *Catalog) Subject(snapshot *catalog.Snapshot, oid catalog.OID) catalog.Object {
+	if o := snapshot.Object(oid); o != nil {
+		return o
+	}
+	if f := c.compiled().byOID[oid]; f != nil {
+		return catalog.GoFunction(f.Name)
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package catalog
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/penstockdb/penstock/internal/store"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/datetime"
+)
+
+// ProviderKind is how an aggregate provider finds its answers.
+type ProviderKind string
+
+// The kinds of provider.
+const (
+	LeafProvider   ProviderKind = "leaf"
+	BitmapProvider ProviderKind = "bitmap"
+	JITProvider    ProviderKind = "jit"
+)
+
+// Provider is what makes a materialized view an aggregate provider. The relation's stored rows are then
+// states, and stand for the committed rows of the table: a transaction brings them up to date as it commits.
+type Provider struct {
+	Kind                       ProviderKind
+	RebuildLimit               float64
+	ChunkSize, VectorBlockSize int
+	// PartitionBy has ordinals of the relation's Columns.
+	PartitionBy  []int         `json:",omitempty"`
+	MaxStaleness time.Duration `json:",omitempty"`
+
+	// Its query is read and computed under the settings of the session that made it, and at that moment.
+	Zone          string
+	DateStyle     datetime.DateStyle
+	IntervalStyle datetime.IntervalStyle
+	Created       int64
+
+	// Base is the relation that it aggregates, or 0 for a function's rows.
+	Base OID `json:",omitempty"`
+	// Stored describes the stored rows.
+	Stored []types.Field
+	// Signature identifies the definitions and the Go code that computed them. It is empty if they are void.
+	Signature string
+	// Stamp is the source.Version of the files that were read.
+	Stamp uint64 `json:",omitempty"`
+	Built time.Time
+}
+
+// ProvidersOf returns the providers that aggregate a relation, oldest first.
+func (s *Snapshot) ProvidersOf(base OID) (providers []*Relation) {
+	for _, o := range s.Dependents(base) {
+		if r, ok := o.(*Relation); ok && r.Provider != nil && r.Provider.Base == base {
+			providers = append(providers, r)
+		}
+	}
+	return providers
+}
+
+// Split divides a table's rows by what the snapshot's transaction has done to them.
+func (s *Snapshot) Split(table OID) store.Split {
+	return s.base.rows.get(table).Split(s.own.rows.get(table))
+}
+
+// HasWritten reports whether the snapshot's transaction has changed the rows of a table.
+func (s *Snapshot) HasWritten(table OID) bool { return s.own.rows.get(table) != nil }
+
+// ProvidersBehind returns the stored providers of the tables whose rows the transaction has changed.
+func (tx *Tx) ProvidersBehind() (providers []OID) {
+	for table := range tx.own.rows.all() {
+		for _, r := range tx.Snapshot().ProvidersOf(table) {
+			if r.Provider.Kind != JITProvider {
+				providers = append(providers, r.OID)
+			}
+		}
+	}
+	return providers
+}
+
+// Finally is Statement for work that belongs to the commit. Whatever the isolation, it sees the latest
+// commits. Only Commit or Rollback may follow.
+func (tx *Tx) Finally(ctx context.Context, run func(*Snapshot) error) error {
+	tx.Isolation, tx.ReadOnly = ReadCommitted, false
+	scope := tx.scope
+	scope.Context = ctx
+	return tx.Statement(ctx, scope, run)
+}
+
+// Await, within Finally, locks an object and then returns a snapshot of the latest commits.
+func (tx *Tx) Await(oid OID, mode LockMode) (*Snapshot, error) {
+	return tx.acquireAndCatchUp(lockKey{oid: oid}, mode)
+}
+
+// AwaitPart is Await for an exclusive lock on a numbered part of an object. It conflicts only with its like.
+func (tx *Tx) AwaitPart(oid OID, part int) (*Snapshot, error) {
+	return tx.acquireAndCatchUp(lockKey{oid: oid, name: name{name: strconv.Itoa(part)}}, Exclusive)
+}
+
+func (tx *Tx) acquireAndCatchUp(key lockKey, mode LockMode) (*Snapshot, error) {
+	if err := tx.acquire(key, mode); err != nil {
+		return nil, err
+	}
+	tx.readFrom(tx.db.latest.Load())
+	return tx.Snapshot(), nil
+}

@@ -1,0 +1,109 @@
+package catalog
+
+import (
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/sqlparse"
+)
+
+// SnapshotOf returns the snapshot of the statement that calls a function.
+func SnapshotOf(env *builtin.Env) *Snapshot {
+	return env.Session.(interface{ Snapshot() *Snapshot }).Snapshot()
+}
+
+// SequenceFunctions declares the functions on sequences. Their Env.Session must serve SnapshotOf.
+func SequenceFunctions() []builtin.Function {
+	declare := func(name string, args []types.Type, needs Privilege, help string, f func(*Tx, *Sequence, []types.Value) (int64, error)) builtin.Function {
+		scalar := func(call *builtin.Call) builtin.Kernel {
+			return builtin.Boxed(func(args []types.Value) (_ types.Value, err error) {
+				snapshot, value := SnapshotOf(call.Env), int64(0)
+				var sequence *Sequence
+				if len(args) > 0 {
+					if sequence, err = snapshot.sequence(OID(args[0].Word)); err == nil {
+						err = snapshot.Require(sequence, needs)
+					}
+				}
+				if err == nil {
+					value, err = f(snapshot.tx, sequence, args)
+				}
+				return types.WordValue(value), err
+			})(call)
+		}
+		return builtin.Function{Name: name, Args: args, Result: types.Int8, Volatility: builtin.Volatile, Help: help, Scalar: scalar}
+	}
+	next := func(tx *Tx, s *Sequence, _ []types.Value) (int64, error) {
+		var value [1]int64
+		err := tx.NextValues(s, value[:])
+		return value[0], err
+	}
+	current := func(tx *Tx, s *Sequence, _ []types.Value) (int64, error) { return tx.CurrentValue(s) }
+	set := func(tx *Tx, s *Sequence, args []types.Value) (int64, error) {
+		return args[1].Word, tx.SetValue(s, args[1].Word, len(args) < 3 || args[2].Bool())
+	}
+	return []builtin.Function{
+		declare("nextval", builtin.Args(types.Regclass), UsagePrivilege|UpdatePrivilege, "advance a sequence", next),
+		declare("currval", builtin.Args(types.Regclass), UsagePrivilege|SelectPrivilege, "the value that nextval last gave this session", current),
+		declare("lastval", nil, 0, "the value that nextval last gave this session, of any sequence", current),
+		declare("setval", builtin.Args(types.Regclass, types.Int8), UpdatePrivilege, "set a sequence's last value", set),
+		declare("setval", builtin.Args(types.Regclass, types.Int8, types.Bool), UpdatePrivilege, "set a sequence's position", set),
+		{
+			Name: "pg_get_serial_sequence", Args: builtin.Args(types.Text, types.Text), Result: types.Text,
+			Volatility: builtin.Stable, Help: "the sequence that a column owns",
+			Scalar: func(call *builtin.Call) builtin.Kernel {
+				return builtin.Try2(func(table, column string) (string, error) { return SnapshotOf(call.Env).serialSequence(table, column) })(call)
+			},
+		},
+	}
+}
+
+// NextValueFunction returns nextval for one sequence, as a column's default calls it.
+func (tx *Tx) NextValueFunction(s *Sequence) *builtin.Function {
+	return &builtin.Function{Name: "nextval", Result: types.Int8, Volatility: builtin.Volatile, Scalar: func(*builtin.Call) builtin.Kernel {
+		return func(out *vector.Vector, _ []*vector.Vector) error { return tx.NextValues(s, out.Words) }
+	}}
+}
+
+func (s *Snapshot) sequence(oid OID) (*Sequence, error) {
+	switch o := s.Object(oid).(type) {
+	case *Sequence:
+		return o, nil
+	case nil:
+		return nil, sqlerr.New(sqlerr.UndefinedTable, "relation with OID %d does not exist", oid)
+	default:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a sequence`, o.Head().Name)
+	}
+}
+
+// OwnedSequences returns the sequences of a table's serial and identity columns, or of one Column.Number.
+func (s *Snapshot) OwnedSequences(table OID, column int) []*Sequence {
+	var owned []*Sequence
+	for _, o := range s.Dependents(table) {
+		if sequence, ok := o.(*Sequence); ok && (column == 0 || sequence.Needs[0].Column == column) {
+			owned = append(owned, sequence)
+		}
+	}
+	return owned
+}
+
+func (s *Snapshot) serialSequence(table, column string) (string, error) {
+	names, ok := sqlparse.SplitNames(table, '.')
+	if !ok || len(names) == 0 || len(names) > 3 {
+		return "", sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
+	}
+	names = append([]string{""}, names...)
+	r, err := s.Relation(names[len(names)-2], names[len(names)-1])
+	if err != nil {
+		return "", err
+	}
+	ordinal := r.Find(column)
+	if ordinal < 0 {
+		return "", sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, r.Name)
+	}
+	owned := s.OwnedSequences(r.OID, r.Columns[ordinal].Number)
+	if len(owned) == 0 {
+		return "", builtin.ErrNull
+	}
+	return sqlparse.QuoteName(s.SchemaName(owned[0].Schema)) + "." + sqlparse.QuoteName(owned[0].Name), nil
+}

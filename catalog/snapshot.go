@@ -1,0 +1,251 @@
+package catalog
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/store"
+)
+
+// Scope is who runs a statement, and where its names are looked for.
+type Scope struct {
+	Role OID
+	// User is what "$user" stands for in SearchPath.
+	User       string
+	SearchPath []string
+	// Within is the view or table whose stored text is being bound, or nil for the statement's own.
+	Within Object
+	// Context ends with the statement. It is for an External relation that is slow to open.
+	Context context.Context
+	// LockTimeout, if not 0, bounds each wait for another transaction.
+	LockTimeout time.Duration
+}
+
+// Snapshot is the database as one statement sees it: what was committed, and its own transaction's
+// changes so far. It never changes, is safe for concurrent use, and may outlive its transaction.
+type Snapshot struct {
+	Scope
+	tx      *Tx
+	base    *state
+	objects *objects
+	own     changes
+	temp    OID
+}
+
+// Tx is the transaction that took the snapshot.
+func (s *Snapshot) Tx() *Tx { return s.tx }
+
+// WithScope returns the same snapshot for another role or search path.
+func (s *Snapshot) WithScope(scope Scope) *Snapshot {
+	c := *s
+	c.Scope = scope
+	return &c
+}
+
+// SameObjects reports whether both snapshots have the same catalog, whatever their rows.
+func (s *Snapshot) SameObjects(other *Snapshot) bool { return s.objects == other.objects }
+
+// Object returns the object of an OID, or nil.
+func (s *Snapshot) Object(oid OID) Object { return s.objects.byOID.get(oid) }
+
+// Get returns the object of an OID, or nil if there is none of that kind.
+func Get[T Object](s *Snapshot, oid OID) T {
+	o, _ := s.Object(oid).(T)
+	return o
+}
+
+// All yields the objects of a kind, in the order of their OIDs. All[Object] yields every one.
+func All[T Object](s *Snapshot) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, o := range s.objects.byOID.all() {
+			if t, ok := o.(T); ok && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// Named returns the object of a name in one schema, or nil.
+func (s *Snapshot) Named(space Space, schema OID, objectName string) Object {
+	return s.Object(s.objects.byName.get(name{space: space, schema: schema, name: objectName}))
+}
+
+// Dependents returns the objects that need the given one, in the order of their OIDs.
+func (s *Snapshot) Dependents(oid OID) []Object { return s.objects.dependents(oid) }
+
+// Schema returns the named schema, or nil. "pg_temp" is the session's temporary schema.
+func (s *Snapshot) Schema(schemaName string) *Schema {
+	if schemaName == "pg_temp" {
+		return Get[*Schema](s, s.temp)
+	}
+	schema, _ := s.Named(Schemas, 0, schemaName).(*Schema)
+	return schema
+}
+
+// SchemaName returns the name by which the session reaches a schema.
+func (s *Snapshot) SchemaName(oid OID) string {
+	if oid == s.temp {
+		return "pg_temp"
+	}
+	return Get[*Schema](s, oid).Name
+}
+
+// IsTemporary reports whether the object lies in a session's temporary schema.
+func (s *Snapshot) IsTemporary(o Object) bool {
+	h := o.Head()
+	return h.Transient && h.Schema >= FirstUserOID
+}
+
+// Path returns the schemas of the search path that exist. With implicit, it includes the temporary
+// schema and pg_catalog, which come first unless the path places them.
+func (s *Snapshot) Path(implicit bool) []*Schema {
+	var path []*Schema
+	add := func(schemaName string) {
+		// The caller's temporary tables must not stand in for those that a view's functions read.
+		if schemaName == "pg_temp" && s.Within != nil && !s.Within.Head().Transient {
+			return
+		}
+		if schema := s.Schema(schemaName); schema != nil && !slices.Contains(path, schema) && s.maySearch(schema) {
+			path = append(path, schema)
+		}
+	}
+	for _, first := range [...]string{"pg_temp", "pg_catalog"} {
+		if implicit && !slices.Contains(s.SearchPath, first) {
+			add(first)
+		}
+	}
+	for _, schemaName := range s.SearchPath {
+		if schemaName == "$user" {
+			schemaName = s.User
+		}
+		add(schemaName)
+	}
+	return path
+}
+
+// Lookup returns the relation, index or sequence of a name, or nil. An empty schema means the search path.
+func (s *Snapshot) Lookup(schemaName, objectName string) Object {
+	for _, schema := range s.searched(schemaName) {
+		if o := s.Named(Relations, schema.OID, objectName); o != nil {
+			return o
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) searched(schemaName string) []*Schema {
+	if schemaName == "" {
+		return s.Path(true)
+	}
+	if schema := s.Schema(schemaName); schema != nil {
+		return []*Schema{schema}
+	}
+	return nil
+}
+
+// Relation is Lookup for something that has rows. It fails with 42P01 or 42809.
+func (s *Snapshot) Relation(schemaName, objectName string) (*Relation, error) {
+	if err := s.CheckSearch(schemaName); err != nil {
+		return nil, err
+	}
+	switch o := s.Lookup(schemaName, objectName).(type) {
+	case nil:
+		if schemaName != "" {
+			objectName = schemaName + "." + objectName
+		}
+		return nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, objectName)
+	case *Relation:
+		if s.IsTemporary(o) && o.Schema != s.temp {
+			return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot access temporary tables of other sessions")
+		}
+		return o, nil
+	case *Sequence:
+		return o.relation(), nil
+	default:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is an %s`, objectName, o.Noun())
+	}
+}
+
+// Functions returns the overloads of a name, in the order of the search path if the schema is empty.
+// One that an earlier schema hides is left out.
+func (s *Snapshot) Functions(schemaName, functionName string) []*Function {
+	var found []*Function
+	for _, schema := range s.searched(schemaName) {
+		if schemaName == "" && schema.OID == s.temp {
+			continue
+		}
+		for n, oid := range s.objects.byName.from(name{space: Functions, schema: schema.OID, name: functionName}) {
+			if n.space != Functions || n.schema != schema.OID || n.name != functionName {
+				break
+			}
+			if f := Get[*Function](s, oid); s.isTrusted(f) && !slices.ContainsFunc(found, func(f *Function) bool { return f.overload() == n.overload }) {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+// Indexes returns a relation's indexes, oldest first.
+func (s *Snapshot) Indexes(table OID) []*Index {
+	var indexes []*Index
+	for _, o := range s.Dependents(table) {
+		if index, ok := o.(*Index); ok {
+			indexes = append(indexes, index)
+		}
+	}
+	return indexes
+}
+
+// Reference is a foreign key and the table that has it.
+type Reference struct {
+	Child *Relation
+	*ForeignKey
+}
+
+// References returns the foreign keys that point to a table.
+func (s *Snapshot) References(parent OID) []Reference {
+	var references []Reference
+	for _, o := range s.Dependents(parent) {
+		if child, ok := o.(*Relation); ok {
+			for i, k := range child.ForeignKeys {
+				if k.Parent == parent {
+					references = append(references, Reference{child, &child.ForeignKeys[i]})
+				}
+			}
+		}
+	}
+	return references
+}
+
+// Table returns the rows of any relation but a view.
+func (s *Snapshot) Table(r *Relation) (source.Table, error) {
+	switch {
+	case r.Open != nil:
+		return r.Open(s)
+	case r.Kind == ForeignTable:
+		return s.tx.db.options.OpenForeign(s, r), nil
+	case r.Unpopulated:
+		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, r.Name).
+			WithHint("Use the REFRESH MATERIALIZED VIEW command.")
+	}
+	return s.Stored(r), nil
+}
+
+// StoredRows is Stored without the indexes, which while one is being built promise what is not yet checked.
+func (s *Snapshot) StoredRows(r *Relation) *store.Table {
+	return &store.Table{Version: s.base.rows.get(r.OID).With(s.own.rows.get(r.OID)), Layout: r.Layout()}
+}
+
+// Stored returns the rows of a table or materialized view. Its last column, after the relation's, is the row's ID.
+func (s *Snapshot) Stored(r *Relation) *store.Table {
+	table := s.StoredRows(r)
+	for _, index := range s.Indexes(r.OID) {
+		table.Indexes = append(table.Indexes, source.Index{Name: index.Name, Columns: r.Ordinals(index.Columns), Unique: index.Unique})
+	}
+	return table
+}

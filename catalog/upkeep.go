@@ -1,0 +1,273 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/store"
+)
+
+const (
+	// upkeepDelay gathers the commits of a busy database into one round.
+	upkeepDelay = time.Second
+	// checkpointBytes of log are replayed in well under a second.
+	checkpointBytes = 8 << 20
+	// Compaction needs a table to itself for a moment. It holds up new writers for at most lockPatience,
+	// and after failing leaves the table's row IDs alone for busyDelay.
+	lockPatience = 200 * time.Millisecond
+	busyDelay    = 30 * time.Second
+)
+
+// upkeep compacts tables, writes checkpoints and removes dead files, in the background.
+type upkeep struct {
+	wake    chan struct{}
+	stop    context.CancelFunc
+	stopped sync.WaitGroup
+
+	// running is held for a round, and guards busyUntil.
+	running   sync.Mutex
+	busyUntil map[OID]time.Time
+
+	mu sync.Mutex
+	// changed has the tables whose rows have changed since the last round.
+	changed map[OID]bool
+}
+
+func (u *upkeep) note(group []*commit) {
+	u.mu.Lock()
+	for _, c := range group {
+		for oid := range c.changes.rows.all() {
+			u.changed[oid] = true
+		}
+	}
+	u.mu.Unlock()
+	u.revisit()
+}
+
+// revisit asks for another round.
+func (u *upkeep) revisit(tables ...OID) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	for _, oid := range tables {
+		u.changed[oid] = true
+	}
+	select {
+	case u.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (db *Database) keepUp(ctx context.Context) {
+	for delay := upkeepDelay; ; {
+		select {
+		case <-db.upkeep.wake:
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return
+		}
+		err := db.Upkeep(ctx)
+		if delay = upkeepDelay; err != nil && ctx.Err() == nil {
+			if delay = busyDelay; db.options.OnError != nil {
+				db.options.OnError(err)
+			}
+		}
+	}
+}
+
+// Upkeep runs one round of the work that otherwise happens in the background.
+func (db *Database) Upkeep(ctx context.Context) error {
+	u := &db.upkeep
+	u.mu.Lock()
+	tables := slices.Sorted(maps.Keys(u.changed))
+	clear(u.changed)
+	u.mu.Unlock()
+	err := db.round(ctx, tables, false, false)
+	for _, oid := range tables {
+		err = errors.Join(err, db.sortNewSegments(ctx, oid))
+	}
+	if err != nil {
+		u.revisit(tables...)
+	}
+	return err
+}
+
+// Vacuum drops every deleted row of the tables that no one is writing to.
+func (db *Database) Vacuum(ctx context.Context, tables []OID) error {
+	return db.round(ctx, tables, true, false)
+}
+
+// Checkpoint empties the log.
+func (db *Database) Checkpoint(ctx context.Context) error { return db.round(ctx, nil, false, true) }
+
+func (db *Database) round(ctx context.Context, tables []OID, thorough, checkpoint bool) (err error) {
+	defer sqlerr.Recover(&err)
+	db.upkeep.running.Lock()
+	defer db.upkeep.running.Unlock()
+	// What is dead goes first, to make room.
+	err = db.removeUnused()
+	for batch := range slices.Chunk(tables, tablesPerCheckpoint) {
+		err = errors.Join(err, db.compact(ctx, batch, thorough))
+	}
+	return errors.Join(err, db.withTurn(func() error {
+		// A large manifest is not rewritten for the sake of a smaller log.
+		if f := db.folder; f != nil && (f.NeedsCheckpoint() || f.LogSize() > max(checkpointBytes, db.manifestSize) || checkpoint && f.LogSize() > 0) {
+			return db.checkpoint(db.latest.Load())
+		}
+		return nil
+	}), db.removeUnused())
+}
+
+func (db *Database) withTurn(run func() error) error {
+	db.turn <- struct{}{}
+	defer func() { <-db.turn }()
+	return run()
+}
+
+const tablesPerCheckpoint = 32
+
+// compact prepares better segments while the tables are in use, and then swaps them in.
+func (db *Database) compact(ctx context.Context, tables []OID, thorough bool) (err error) {
+	tx := db.Connect().Begin()
+	tx.impatient = true
+	defer tx.Rollback()
+	work := map[OID][]*store.Compaction{}
+	for _, oid := range tables {
+		prepared, failure := db.prepare(ctx, oid, thorough, tx.files)
+		if err = errors.Join(err, failure); len(prepared) > 0 {
+			work[oid] = prepared
+		}
+	}
+	if len(work) == 0 {
+		return err
+	}
+	patience, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	tx.ctx = patience
+	for oid, compactions := range work {
+		renumbers := func(c *store.Compaction) bool { return c.Renumbers }
+		if slices.ContainsFunc(compactions, renumbers) && (tx.acquire(lockKey{oid: oid}, Exclusive) != nil || db.repeatableReads.Load() > 0) {
+			work[oid], db.upkeep.busyUntil[oid] = slices.DeleteFunc(compactions, renumbers), time.Now().Add(busyDelay)
+			db.upkeep.revisit(oid)
+		}
+	}
+	tx.files.Keep()
+	return errors.Join(err, db.withTurn(func() error { return db.swap(work) }))
+}
+
+func (db *Database) prepare(ctx context.Context, oid OID, thorough bool, files *store.NewFiles) ([]*store.Compaction, error) {
+	s := db.latest.Load()
+	rows := s.rows.get(oid)
+	if thorough || time.Now().After(db.upkeep.busyUntil[oid]) {
+		delete(db.upkeep.busyUntil, oid)
+	}
+	if rows == nil {
+		return nil, nil
+	}
+	// A transaction that reads one snapshot throughout knows rows by their old IDs.
+	_, busy := db.upkeep.busyUntil[oid]
+	keepIDs := busy || db.repeatableReads.Load() > 0
+	if keepIDs && len(rows.Deleted()) > 0 {
+		db.upkeep.revisit(oid)
+	}
+	compactions := rows.Compactions(thorough, keepIDs, db.folder != nil)
+	for i, c := range compactions {
+		err := ctx.Err()
+		if err == nil {
+			err = c.Prepare(s.byOID.get(oid).(*Relation).Layout(), files)
+		}
+		if err != nil {
+			return compactions[:i], err
+		}
+	}
+	return compactions, nil
+}
+
+// swap puts compactions into effect. They are not logged: a checkpoint comes before any commit that
+// knows the new row IDs.
+func (db *Database) swap(work map[OID][]*store.Compaction) error {
+	s, lasting := *db.latest.Load(), false
+	for oid, compactions := range work {
+		for _, c := range compactions {
+			if rows, ok := c.Apply(s.rows.get(oid)); ok {
+				s.rows, lasting = s.rows.with(oid, rows), lasting || isLasting(s.byOID.get(oid))
+			}
+		}
+	}
+	if db.folder != nil && lasting {
+		if err := db.checkpoint(&s); err != nil {
+			return err
+		}
+	}
+	db.latest.Store(&s)
+	return nil
+}
+
+func (db *Database) removeUnused() error {
+	if db.folder == nil {
+		return nil
+	}
+	var unused []string
+	err := db.withTurn(func() (err error) {
+		if db.folder.NeedsCheckpoint() {
+			return nil
+		}
+		unused, err = db.folder.Unused(db.uses())
+		return err
+	})
+	return errors.Join(err, db.folder.Remove(unused))
+}
+
+func (db *Database) uses() (tables []store.Use) {
+	s := db.latest.Load()
+	for oid, rows := range s.rows.all() {
+		db.mu.Lock()
+		beingAltered := slices.ContainsFunc(db.locks[lockKey{oid: oid}], func(g grant) bool { return g.mode == Exclusive })
+		db.mu.Unlock()
+		orders := s.indexedColumns(oid)
+		for _, key := range s.byOID.get(oid).(*Relation).ForeignKeys {
+			orders = append(orders, key.Columns)
+		}
+		tables = append(tables, store.Use{Rows: rows, Orders: orders, AnyOrder: beingAltered})
+	}
+	return tables
+}
+
+func (c *objects) indexedColumns(table OID) (columns [][]int) {
+	for _, o := range c.dependents(table) {
+		if index, ok := o.(*Index); ok {
+			columns = append(columns, index.Columns)
+		}
+	}
+	return columns
+}
+
+// sortNewSegments spares the first lookup after a load that work.
+func (db *Database) sortNewSegments(ctx context.Context, oid OID) (err error) {
+	defer sqlerr.Recover(&err)
+	s := db.latest.Load()
+	if s.rows.get(oid) == nil {
+		return nil
+	}
+	r := s.byOID.get(oid).(*Relation)
+	table := &store.Table{Version: s.rows.get(oid), Layout: r.Layout()}
+	for _, numbers := range s.indexedColumns(oid) {
+		for segment := 0; segment < table.Segments() && ctx.Err() == nil; segment++ {
+			if !table.IsFresh(segment) {
+				continue
+			}
+			if err := table.Sort(segment, r.Ordinals(numbers)); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,142 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/store"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+// Writers take no lock on rows. Each publishes its uncommitted changes and, in the same instant, takes
+// note of everyone else's. Of two that clash, the later thus always sees the earlier, and waits for it.
+
+// Change is what one statement does to one table. An update deletes a row and adds another.
+type Change struct {
+	Table   *Relation
+	Deleted store.RowSet
+	Added   []*store.Segment
+	// Assigned, if not nil, says that the change is an update of only these columns, given as ordinals.
+	Assigned []int
+	// Seen, if not nil, is the table in which the statement looked for conflicting keys. A duplicate
+	// among later rows runs the statement again.
+	Seen *store.Table
+	// Settings shows the values in an error.
+	Settings *types.Settings
+
+	// first is the ID that Apply gave the first added row.
+	first store.RowID
+}
+
+// Touches reports whether the change may alter any of some columns, given by Number.
+func (c *Change) Touches(numbers []int) bool {
+	return c.Assigned == nil || slices.ContainsFunc(c.Assigned, func(i int) bool { return slices.Contains(numbers, c.Table.Columns[i].Number) })
+}
+
+// NewWriter returns a writer for new rows of a table, whose files the transaction looks after.
+func (tx *Tx) NewWriter(r *Relation, threads int) *store.Writer {
+	return store.NewWriter(r.Layout(), tx.files, threads)
+}
+
+// Replace makes the given rows all that a table has. It checks no constraint.
+func (tx *Tx) Replace(r *Relation, rows []*store.Segment) error {
+	if tx.ReadOnly && !r.Transient {
+		return errReadOnly
+	}
+	if err := tx.lock(r.OID, Exclusive); err != nil {
+		return err
+	}
+	tx.own.rows = tx.own.rows.with(r.OID, store.Cleared().Append(rows...))
+	return nil
+}
+
+// HasDeleted reports whether the transaction has deleted or updated a row.
+func (tx *Tx) HasDeleted(table OID, id store.RowID) bool {
+	return tx.own.rows.get(table).Deleted().Has(id)
+}
+
+// Surviving returns the rows that a change has added and the transaction has not deleted since.
+func (tx *Tx) Surviving(c *Change) *store.Table {
+	return &store.Table{Version: tx.own.rows.get(c.Table.OID).Remaining(c.first, c.Added), Layout: c.Table.Layout()}
+}
+
+// rival is what another transaction had published about a table.
+type rival struct {
+	tx      *Tx
+	changes changes
+	delta   *store.Delta
+}
+
+// survey returns a table's committed rows and its other writers. It is called with the database's lock.
+func (tx *Tx) survey(table OID) (committed *store.Version, rivals []rival) {
+	for other, published := range tx.db.writers {
+		if delta := published.rows.get(table); delta != nil && other != tx {
+			rivals = append(rivals, rival{other, published, delta})
+		}
+	}
+	return tx.db.latest.Load().rows.get(table), rivals
+}
+
+// await waits until a rival has given up or changed what it had published.
+func (tx *Tx) await(r *rival) error {
+	tx.db.mu.Lock()
+	defer tx.db.mu.Unlock()
+	if tx.db.writers[r.tx] != r.changes {
+		return nil
+	}
+	return tx.waitFor([]*Tx{r.tx})
+}
+
+// Apply makes a change, and enforces the table's unique keys. It waits for the transactions that have
+// changed the same rows or keys. The table must be locked for Write.
+func (tx *Tx) Apply(c *Change) error {
+	if len(c.Deleted) == 0 && len(c.Added) == 0 {
+		return nil
+	}
+	oid, before := c.Table.OID, tx.own
+	kept := before.rows.get(oid).Delete(c.Deleted)
+	c.first = kept.Next()
+	after := before
+	after.rows = after.rows.with(oid, kept.Append(c.Added...).Merged(c.Table.Layout()))
+	var keys []*Index
+	for _, o := range tx.objects.dependents(oid) {
+		if index, ok := o.(*Index); ok && index.Unique && c.Touches(index.Columns) {
+			keys = append(keys, index)
+		}
+	}
+	if len(keys) > 0 && len(c.Deleted) > 0 {
+		after.keysRemoved = after.keysRemoved.with(oid, true)
+	}
+	for {
+		committed, rivals, blocker, err := tx.publish(c, after)
+		for i := 0; i < len(keys) && blocker == nil && err == nil; i++ {
+			blocker, err = checkUnique(c, keys[i], committed.With(kept), rivals)
+		}
+		if blocker == nil || err != nil {
+			return err
+		}
+		if tx.own == after {
+			tx.restore(mark{before, len(tx.held), tx.files.Len()})
+		}
+		if err := tx.await(blocker); err != nil {
+			return err
+		}
+	}
+}
+
+// publish makes after the transaction's changes, unless another has deleted one of the same rows.
+func (tx *Tx) publish(c *Change, after changes) (committed *store.Version, rivals []rival, blocker *rival, err error) {
+	tx.db.mu.Lock()
+	defer tx.db.mu.Unlock()
+	committed, rivals = tx.survey(c.Table.OID)
+	if c.Deleted.Intersects(committed.Deleted()) {
+		tx.claimPriority(c.Table.OID)
+		return nil, nil, nil, errStale
+	}
+	for i, r := range rivals {
+		if r.delta.DeletesAnyOf(c.Deleted) {
+			return nil, nil, &rivals[i], nil
+		}
+	}
+	tx.own, tx.db.writers[tx] = after, after
+	return committed, rivals, nil, nil
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+const (
+	// logGrowth is how far ahead the log is filled with zeros. A commit then overwrites blocks that the file
+	// has, and its sync need not wait for the file system's journal.
+	logGrowth = 128 << 10
+	// logReserve of the zeros are kept for the commits that make room on a full disk.
+	logReserve = 32 << 10
+)
+
+// commitLog is a file of frames, each a group of commits that were synced together.
+type commitLog struct {
+	file   File
+	number uint64
+	// end is where the next frame goes, and size how much of the file is written.
+	end, size int64
+	buffer    []byte
+}
+
+// openLog reads a log's groups, and cuts off the one that a crash may have torn.
+func openLog(folder FS, number uint64, visit func(group []byte) error) (*commitLog, error) {
+	name := logName(number)
+	data, err := folder.Map(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, damaged(name, "it is missing")
+	} else if err != nil {
+		return nil, fileError("read", name, err)
+	}
+	defer folder.Unmap(data)
+	if err := checkFileHeader(name, logMagic, data); err != nil {
+		return nil, err
+	}
+	l := &commitLog{number: number, end: fileHeaderSize}
+	for group, next, ok := readFrame(data, l.end); ok; group, next, ok = readFrame(data, l.end) {
+		if err := visit(group); err != nil {
+			return nil, err
+		}
+		l.end = next
+	}
+	// A frame is written only after the one before is synced, so only the last can be torn.
+	for offset, used := l.end+8, int64(len(bytes.TrimRight(data, "\x00"))); offset < used; offset += 8 {
+		if _, _, ok := readFrame(data, offset); ok {
+			return nil, damaged(name, fmt.Sprintf("the commit at byte %d fails its checksum, and others follow it", l.end))
+		}
+	}
+	if l.file, err = folder.Open(name); err != nil {
+		return nil, fileError("open", name, err)
+	}
+	if err := l.cutTail(); err != nil {
+		return nil, errors.Join(err, l.file.Close())
+	}
+	return l, nil
+}
+
+// frame returns the next frame, which is valid until the next call.
+func (l *commitLog) frame(records [][]byte) []byte {
+	frame := appendFrame(l.buffer[:0], l.end, records...)
+	if len(frame) <= logGrowth {
+		l.buffer = frame
+	}
+	return frame
+}
+
+// extend makes sure of the reserve after a frame of some size.
+func (l *commitLog) extend(size int) error {
+	end := l.end + int64(size)
+	if end+logReserve <= l.size {
+		return nil
+	}
+	start := max(end, l.size)
+	if _, err := l.file.WriteAt(make([]byte, logGrowth), start); err != nil {
+		return fileError("extend", logName(l.number), err)
+	}
+	l.size = start + logGrowth
+	return nil
+}
+
+func (l *commitLog) append(frame []byte) error {
+	_, err := l.file.WriteAt(frame, l.end)
+	if err == nil {
+		err = l.file.Sync()
+	}
+	if err != nil {
+		return fileError("write", logName(l.number), err)
+	}
+	l.end += int64(len(frame))
+	l.size = max(l.size, l.end)
+	return nil
+}
+
+// cutTail drops whatever follows the last whole frame, for good.
+func (l *commitLog) cutTail() error {
+	l.size = l.end
+	err := l.file.Truncate(l.end)
+	if err == nil {
+		err = l.file.Sync()
+	}
+	return fileError("truncate", logName(l.number), err)
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// The order of a segment that has a file is kept in a file beside it, so that an index takes no memory and
+// no time at start. No record names such a file and it is never synced: one that is missing or fails its
+// checksum is made again from the segment.
+
+const orderSuffix = ".order"
+
+func orderName(segment uint64, numbers []int) string {
+	columns := make([]string, len(numbers))
+	for i, number := range numbers {
+		columns[i] = strconv.Itoa(number)
+	}
+	return fmt.Sprintf("%010d.%s%s", segment, strings.Join(columns, "-"), orderSuffix)
+}
+
+// fill reads an order from its file, which it writes first if need be. Where that fails, the order stays in memory.
+func (s *Segment) fill(o *order, from *sortedRows) {
+	// A file that another database left, or a program with other keys, has another subject.
+	subject := []uint64{hashKey(from.keyOf(0))}
+	for _, c := range from.columns {
+		if ch := s.chunk(c); ch != nil {
+			subject = append(subject, uint64(ch.checksum))
+		}
+	}
+	if !s.file.mapOrder(o, subject, s.rows) {
+		if o.build(from); s.file.writeOrder(o, subject) == nil {
+			s.file.mapOrder(o, subject, s.rows)
+		}
+	}
+}
+
+func (f *segmentFile) mapOrder(o *order, subject []uint64, rows int) bool {
+	name := orderName(f.number, o.numbers)
+	data, err := f.fs.Map(name)
+	if err != nil {
+		return false
+	}
+	filterStart, rowsStart := 8*len(subject), 8*(len(subject)+filterWords(rows))
+	var payload []byte
+	whole := readable(func() (ok bool) {
+		payload, _, ok = readFrame(data, fileHeaderSize)
+		return ok && checkFileHeader(name, orderMagic, data) == nil && len(payload) == rowsStart+4*rows && bytes.HasPrefix(payload, as[byte](subject))
+	})
+	if !whole {
+		f.fs.Unmap(data)
+		return false
+	}
+	runtime.AddCleanup(f, f.fs.Unmap, data)
+	o.filter, o.rows = as[uint64](payload[filterStart:rowsStart]), as[uint32](payload[rowsStart:])
+	return true
+}
+
+func (f *segmentFile) writeOrder(o *order, subject []uint64) error {
+	file, err := f.fs.Create(orderName(f.number, o.numbers))
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteAt(appendFrame(fileHeader(orderMagic), fileHeaderSize, as[byte](subject), as[byte](o.filter), as[byte](o.rows)), 0)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+// LayoutOf returns the layout of a table that has never had other columns.
+func LayoutOf(fields []types.Field) Layout {
+	layout := make(Layout, len(fields))
+	for i, field := range fields {
+		layout[i] = Column{Number: i + 1, Field: field, Missing: types.Null}
+	}
+	return layout
+}
+
+// Segment returns one of the table's segments.
+func (v *Version) Segment(i int) *Segment { return v.parts[i].Segment }
+
+// FirstID returns the ID of a segment's first row.
+func (v *Version) FirstID(segment int) RowID { return v.parts[segment].first }
+
+// AppendedSince returns the rows that v has besides those of an earlier committed version, or nil if it lacks one of those.
+func (v *Version) AppendedSince(earlier *Version) *Version {
+	if v.epoch != earlier.epoch || v.deleted.count(0, earlier.next) != earlier.deleted.Len() {
+		return nil
+	}
+	var rows RowSet
+	for id := earlier.next; id < v.next; id++ {
+		if !v.deleted.Has(id) {
+			rows = rows.extend(id)
+		}
+	}
+	return v.Only(rows)
+}
+
+// Piece is some rows of a segment: a run of them or, if Offsets is not nil, those at these ascending offsets.
+type Piece struct {
+	Segment     int
+	First, Rows int
+	Offsets     []uint32
+}
+
+// ScanPieces returns a scan with a morsel for each piece. It leaves out deleted rows, and may change the offsets to do so.
+func (t *Table) ScanPieces(request source.Request, pieces []Piece) source.Scan {
+	s := &scan{table: t, columns: request.Columns, batchSize: request.BatchSize, morsels: make([]morsel, len(pieces))}
+	for i, piece := range pieces {
+		p, rows := t.parts[piece.Segment], span{first: piece.First, n: piece.Rows}
+		if offsets := piece.Offsets; offsets != nil {
+			if deleted := t.deleted.overlapping(p.first, p.end()); len(deleted) > 0 {
+				offsets = slices.DeleteFunc(offsets, func(row uint32) bool { return deleted.Has(p.first + RowID(row)) })
+			}
+			rows = span{n: len(offsets), offsets: offsets}
+		}
+		s.morsels[i] = morsel{p, rows}
+	}
+	return s
+}
+
+// Only returns v without all but some rows, which it has.
+func (v *Version) Only(rows RowSet) *Version {
+	only, everything := &Version{memo: v.memo}, new([blockRows / 64]uint64)
+	rowBlock{bits: everything}.bitmap().SetAll()
+	for _, p := range v.parts {
+		if rows.count(p.first, p.end()) == 0 {
+			continue
+		}
+		only.parts = append(only.parts, p)
+		for first := p.first &^ (blockRows - 1); first < p.end(); first += blockRows {
+			if n := len(only.deleted); n > 0 && only.deleted[n-1].first == first {
+				continue
+			}
+			others := rowBlock{first, blockRows, everything}
+			for _, kept := range rows.overlapping(first, first+1) {
+				bits := *kept.bits
+				others.count, others.bits = blockRows-kept.count, &bits
+				others.bitmap().Invert()
+			}
+			only.deleted = append(only.deleted, others)
+		}
+	}
+	return only
+}
+
+// Split is a table's rows, by what a transaction has done to them. Before has Kept and Removed.
+type Split struct {
+	Before, Kept, Removed, Added *Version
+	// Cleared says that the transaction has dropped all committed rows, which Before then leaves out.
+	Cleared bool
+}
+
+// Split divides the rows of v and d.
+func (v *Version) Split(d *Delta) Split {
+	if d == nil {
+		d = d.copy()
+	}
+	before, removed := v.base(d), d.deleted.overlapping(0, firstUncommitted)
+	if d.cleared {
+		removed = nil
+	}
+	kept := *before
+	kept.deleted = kept.deleted.Union(removed)
+	return Split{before, &kept, before.Only(removed), &Version{parts: d.added, deleted: d.deleted, memo: d.memo}, d.cleared}
+}

@@ -1,0 +1,76 @@
+package codec
+
+import (
+	"encoding/binary"
+	"strings"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// CheckText refuses a Go string that SQL text cannot hold.
+func CheckText(s string) error {
+	if isPlainASCII(s) || utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 {
+		return nil
+	}
+	return sqlerr.New(sqlerr.CharacterNotInRepertoire, "a string holds a zero byte or is not valid UTF-8").
+		WithHint("Cut strings between runes, and use []byte for binary data.")
+}
+
+// isPlainASCII reports whether every byte is from 1 to 127. Most strings are short, so it reads words that
+// overlap rather than loop over a tail.
+func isPlainASCII(s string) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	b, n := unsafe.Slice(unsafe.StringData(s), len(s)), len(s)
+	var word, seen uint64
+	switch {
+	case n == 0:
+		return true
+	case n < 4:
+		word = ones<<24&(1<<64-1) | uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16
+	case n < 8:
+		word = uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<32
+	default:
+		for i := 0; i < n-8; i += 8 {
+			word = binary.LittleEndian.Uint64(b[i:])
+			seen |= word | (word - ones)
+		}
+		word = binary.LittleEndian.Uint64(b[n-8:])
+	}
+	return (seen|word|(word-ones))&highs == 0
+}
+
+// checkTexts is CheckText for the rows of a flat vector.
+func checkTexts(v *vector.Vector) error {
+	for i, s := range v.Strings {
+		if !isPlainASCII(s) && !v.IsNull(i) {
+			if err := CheckText(s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// maxRun bounds the memory that one kept string holds on to.
+const maxRun = 32 << 10
+
+// copyStrings stores a copy of each string. Those of a scan lie end to end, and are copied together.
+// Such a run may by chance span two allocations, which the strings keep alive.
+//
+//go:nocheckptr
+func copyStrings(texts []string, to cells, arena *vector.Arena) {
+	for i := 0; i < len(texts); {
+		start, size, end := unsafe.StringData(texts[i]), len(texts[i]), i+1
+		for ; end < len(texts) && size < maxRun && address(texts[end]) == address(texts[i])+uintptr(size); end++ {
+			size += len(texts[end])
+		}
+		for run := arena.Copy(unsafe.String(start, size)); i < end; i++ {
+			*(*string)(to.at(i)), run = run[:len(texts[i])], run[len(texts[i]):]
+		}
+	}
+}
+
+func address(s string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(s))) }
