@@ -1,0 +1,90 @@
+package provider
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/store"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/rules/cube"
+)
+
+// A transaction brings providers up to date as the first step of its commit, against the latest commits. It
+// holds its locks on them only from then on, and takes them in one order, so writers neither deadlock nor fail
+// over a provider that they share:
+//
+//   - New rows become new rows of the provider, whatever it has. These commute with every other change.
+//   - Whoever rewrites the rows of a location has its partition to itself.
+//   - Whoever replaces all rows has the provider to itself.
+
+// fewRows are aggregated without optimizing the plan.
+const fewRows = 20_000
+
+// KeepUp applies a transaction's changes to the given providers. It is the last thing before the commit.
+func (e Env) KeepUp(tx *catalog.Tx, providers []catalog.OID) error {
+	slices.Sort(providers)
+	return tx.Finally(e.Bind.Context, func(s *catalog.Snapshot) (err error) {
+		for _, oid := range providers {
+			r := catalog.Get[*catalog.Relation](s, oid)
+			if r == nil || r.Unpopulated || r.Provider.Signature == "" {
+				continue
+			}
+			mode := catalog.Write
+			if s.Split(r.Provider.Base).Cleared {
+				mode = catalog.Exclusive
+			}
+			if s, err = tx.Await(oid, mode); err != nil {
+				return err
+			}
+			if err := e.at(s).keepUp(r); err != nil {
+				return discreet(s, r, blame(r, err))
+			}
+		}
+		return nil
+	})
+}
+
+// discreet keeps from a writer who may not read the table an error that may quote other rows.
+func discreet(s *catalog.Snapshot, r *catalog.Relation, err error) error {
+	failure := sqlerr.From(err)
+	if class := failure.Code[:2]; class == "40" || class == "53" || class == "55" || class == "57" || s.May(s.Role, s.Object(r.Provider.Base), catalog.SelectPrivilege) {
+		return err
+	}
+	return sqlerr.New(failure.Code, `provider "%s" cannot take the change`, r.Name)
+}
+
+// keepUp is called with the provider locked. Since the transaction's lock on the table, its definition has not changed.
+func (e Env) keepUp(r *catalog.Relation) error {
+	d, err := e.definitionOf(r)
+	if err != nil && e.Bind.Context.Err() != nil {
+		return err
+	} else if err != nil || d.signature != r.Provider.Signature {
+		return Void(e.Snapshot.Tx(), r)
+	}
+	w, change, method := e.begin(d), e.Snapshot.Split(d.base.OID), "append"
+	added := d.baseRows(e.Snapshot, change.Added)
+	switch {
+	case change.Cleared:
+		method, err = "rebuild", w.replace(w.Build(d.Cube, added, nil))
+	case change.Removed.Count() > 0 || !d.Merges():
+		method, err = w.mend(change)
+	}
+	if err == nil && !change.Cleared && d.Merges() && added.Count() > 0 {
+		err = w.apply(nil, w.Build(d.Cube, added, nil), added.Count() > fewRows)
+	}
+	if err == nil {
+		w.note(method)
+	}
+	return err
+}
+
+// apply deletes some of the provider's rows, and adds others as loose ones.
+func (w *work) apply(deleted store.RowSet, rows cube.Relation, optimize bool) error {
+	added, err := w.write(rows, logical.NullOf(types.Bool), optimize)
+	if err != nil {
+		return err
+	}
+	return w.tx.Apply(&catalog.Change{Table: w.relation, Deleted: deleted, Added: added, Settings: w.Algebra.Env.Settings})
+}

@@ -1,0 +1,35 @@
+package source
+
+import (
+	"bytes"
+	"io"
+)
+
+// Blob is stored bytes that do not change: a file, or what a client sent.
+type Blob struct {
+	// Name is how errors refer to it.
+	Name string
+	Size int64
+	// Open is cheap. The caller closes the handle.
+	Open func() Handle
+}
+
+// Handle reads a Blob. It is safe for concurrent use.
+type Handle interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// NewBlob returns bytes that need no opening or closing as a Blob.
+func NewBlob(name string, r io.ReaderAt, size int64) Blob {
+	return Blob{name, size, func() Handle { return staysOpen{r} }}
+}
+
+// BytesBlob is NewBlob for bytes in memory.
+func BytesBlob(name string, data []byte) Blob {
+	return NewBlob(name, bytes.NewReader(data), int64(len(data)))
+}
+
+type staysOpen struct{ io.ReaderAt }
+
+func (staysOpen) Close() error { return nil }

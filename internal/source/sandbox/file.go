@@ -1,0 +1,119 @@
+package sandbox
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+)
+
+// File is one version of a regular file that SQL may read.
+type File struct {
+	// Name is the path as the user gave it.
+	Name string
+
+	place
+	info fs.FileInfo
+}
+
+// File finds a file to read.
+func (s *Sandbox) File(name string) (*File, error) {
+	at, info, err := s.stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a regular file", name)
+	}
+	return &File{name, at, info}, nil
+}
+
+func (s *Sandbox) stat(name string) (place, fs.FileInfo, error) {
+	at, err := s.locate(name, false)
+	if err != nil {
+		return place{}, nil, err
+	}
+	info, err := at.root.Stat(at.relative)
+	if err != nil {
+		return place{}, nil, fileError("open", name, err)
+	}
+	return at, info, nil
+}
+
+// Blob returns the file's bytes.
+func (f *File) Blob() source.Blob {
+	return source.Blob{Name: f.Name, Size: f.info.Size(), Open: func() source.Handle { return &handle{file: f} }}
+}
+
+// Age is the time since the file was last written.
+func (f *File) Age() time.Duration { return time.Since(f.info.ModTime()) }
+
+// Modified is when the file was last written.
+func (f *File) Modified() time.Time { return f.info.ModTime() }
+
+// Same reports whether other is this version of this file.
+func (f *File) Same(other *File) bool { return f.is(other.info) }
+
+func (f *File) is(info fs.FileInfo) bool {
+	return os.SameFile(f.info, info) && f.info.Size() == info.Size() && f.info.ModTime().Equal(info.ModTime())
+}
+
+// handle opens its file at the first read.
+type handle struct {
+	file *File
+	once sync.Once
+	os   *os.File
+	err  error
+}
+
+func (h *handle) open() {
+	if h.os, h.err = h.file.root.Open(h.file.relative); h.err != nil {
+		h.err = fileError("open", h.file.Name, h.err)
+	} else {
+		h.err = h.unchanged()
+	}
+}
+
+func (h *handle) unchanged() error {
+	info, err := h.os.Stat()
+	if err != nil {
+		return fileError("read", h.file.Name, err)
+	}
+	if !h.file.is(info) {
+		return h.changed()
+	}
+	return nil
+}
+
+func (h *handle) changed() error {
+	return sqlerr.New(sqlerr.ObjectInUse, "file %q changed while it was being read", h.file.Name).WithHint("Run the statement again.")
+}
+
+func (h *handle) ReadAt(p []byte, offset int64) (int, error) {
+	if h.once.Do(h.open); h.err != nil {
+		return 0, h.err
+	}
+	n, err := h.os.ReadAt(p, offset)
+	switch {
+	case err == nil:
+	case !errors.Is(err, io.EOF):
+		err = fileError("read", h.file.Name, err)
+	case offset+int64(n) < h.file.info.Size():
+		err = h.changed()
+	}
+	return n, err
+}
+
+// Close fails if the file was written to meanwhile, since what was read may then mix two versions.
+func (h *handle) Close() error {
+	if h.os == nil {
+		return nil
+	}
+	defer h.os.Close()
+	return h.unchanged()
+}

@@ -1,0 +1,64 @@
+package logical
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+)
+
+// Aggregate gives a row for each group. With no keys, or for an empty grouping set, it gives one row
+// even when the input has none. DISTINCT is an Aggregate with no calls.
+type Aggregate struct {
+	Input Node
+	Keys  []Item
+	Calls []AggregateCall
+	// Sets, if not nil, are the grouping sets, as indexes of Keys. A key is NULL in the rows of a set
+	// that lacks it, so no key then passes through.
+	Sets [][]int
+	// SetIndex is the integer index in Sets of a row's set. GROUPING is computed from it.
+	SetIndex *Column
+}
+
+// AggregateCall defines a column by an aggregate function. count(*) has no arguments.
+type AggregateCall struct {
+	Col      *Column
+	Fn       *builtin.Function
+	Args     []Expr
+	Distinct bool
+	// Filter may be nil. The arguments are evaluated only for the rows that pass it.
+	Filter Expr
+	// OrderBy is the call's ORDER BY. For WITHIN GROUP, its expressions are also the last of Args.
+	OrderBy []OrderedExpr
+}
+
+// OrderedExpr orders rows by an expression.
+type OrderedExpr struct {
+	Expr Expr
+	builtin.Order
+}
+
+func (c AggregateCall) mapExprs(f func(Expr) Expr) AggregateCall {
+	c.Args, c.Filter = mapEach(c.Args, f), mapOptional(c.Filter, f)
+	c.OrderBy = mapEach(c.OrderBy, func(o OrderedExpr) OrderedExpr { return OrderedExpr{f(o.Expr), o.Order} })
+	return c
+}
+
+func (n *Aggregate) Output() []*Column {
+	results := mapEach(n.Calls, func(c AggregateCall) *Column { return c.Col })
+	return slices.Concat(itemColumns(n.Keys), optional(n.SetIndex), results)
+}
+
+func (n *Aggregate) Inputs() []Node { return []Node{n.Input} }
+
+func (n *Aggregate) WithInputs(in []Node) Node {
+	c := *n
+	c.Input = in[0]
+	return &c
+}
+
+func (n *Aggregate) MapExprs(f func(Expr) Expr) Node {
+	c := *n
+	c.Keys = mapItems(n.Keys, f)
+	c.Calls = mapEach(n.Calls, func(call AggregateCall) AggregateCall { return call.mapExprs(f) })
+	return &c
+}

@@ -1,0 +1,109 @@
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// Catalog is what a statement can name, as its session and snapshot see it.
+// An empty schema stands for the search path.
+type Catalog interface {
+	// Relation returns nil if there is no such table or view.
+	Relation(schema, name string) (*Relation, error)
+	// RelationByOID returns nil if the relation is gone.
+	RelationByOID(oid uint32) (*Relation, error)
+	// Routines returns the SQL-bodied functions of a name, in the order of the search path.
+	Routines(schema, name string) []*Routine
+	HasSchema(name string) bool
+}
+
+// Relation is a table or a view. Exactly one of Table and View is set.
+type Relation struct {
+	OID          uint32
+	Schema, Name string
+	// Columns are in the order of Table.Columns, or of the view's query. A table may have more columns
+	// after them, such as a row's identity.
+	Columns []Attribute
+	// PrimaryKey holds indexes of Columns.
+	PrimaryKey []int
+	Table      source.Table
+	View       *View
+	// Object is the catalog's own description, for the statements that change rows.
+	Object any
+}
+
+// Attribute is a column of a relation.
+type Attribute struct {
+	Name string
+	Type types.Type
+	// Number is pg_attribute's attnum. It outlasts a rename.
+	Number int16
+}
+
+// View is a stored query.
+type View struct {
+	Query *pg.SelectStmt
+	// Names are Bound.Names of its definition. Without any, names are looked up anew.
+	Names []ResolvedName
+	// Owner is the role whose rights the query runs with, or 0 for the caller's.
+	Owner uint32
+	// Path, if not nil, is the search path for the functions that it calls.
+	Path            []string
+	SecurityBarrier bool
+}
+
+// ResolvedName records what a relation's name meant when a view was defined, so that the view keeps
+// its meaning whatever is later renamed, added or put on the search path.
+type ResolvedName struct {
+	// Schema and Name are as the query spells them.
+	Schema, Name string
+	OID          uint32
+	// Columns and Numbers are the names and numbers of the columns that the relation had.
+	Columns []string
+	Numbers []int16
+}
+
+// Routine is a function whose body is SQL.
+type Routine struct {
+	OID          uint32
+	Schema, Name string
+	Args         []types.Type
+	// ArgNames is empty, or has an entry for each argument.
+	ArgNames []string
+	// Defaults are those of the last arguments.
+	Defaults []*pg.Node
+	// Variadic says that the last argument is an array that collects the remaining ones.
+	Variadic bool
+	// Result is a record with fields for OUT parameters and RETURNS TABLE.
+	Result types.Type
+	// ResultName is the name of a single OUT parameter or column.
+	ResultName string
+	ReturnsSet bool
+	Strict     bool
+	Volatility builtin.Volatility
+	// Body is one SelectStmt or ReturnStmt.
+	Body *pg.Node
+	// Path, if not nil, is the search path for the names in Body.
+	Path []string
+}
+
+// Use is a relation that a statement reads.
+type Use struct {
+	Relation *Relation
+	// Role is the owner of the view through which it is read, or 0 for the caller.
+	Role uint32
+	// Columns are the numbers of the columns that the statement mentions.
+	Columns []int16
+	// Indirect says that a view or a function names the relation, not the statement itself.
+	Indirect bool
+	// Locked says that FOR UPDATE or one of its kin applies to the relation.
+	Locked bool
+	// Changes says what the statement does to the relation's rows, Inserted which columns of new rows it
+	// gives values, and Assigned which of existing ones.
+	Changes            []logical.Operation
+	Inserted, Assigned []int16
+}

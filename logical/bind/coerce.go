@@ -1,0 +1,178 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/internal/builtin/cast"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/decimal"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/bind/overload"
+)
+
+func isUnknown(t types.Type) bool { return t.Is(types.KindUnknown) }
+
+func typesOf(exprs []logical.Expr) []types.Type { return mapped(exprs, logical.Expr.Type) }
+
+// convert gives e the type to, modifier included. It returns nil if the context allows no such cast.
+func (b *binder) convert(e logical.Expr, to types.Type, context cast.Context) (logical.Expr, error) {
+	if l, ok := e.(*literal); ok {
+		var err error
+		if e, err = b.readLiteral(l, to, context); err != nil {
+			return nil, err
+		}
+	}
+	from := e.Type()
+	if from.Equal(to) || to.Kind == types.KindRecord && to.Fields() == nil && from.SameBase(to) {
+		return e, nil
+	}
+	if from.Is(types.KindRecord) && to.Is(types.KindRecord) {
+		if fields, ok := constructedFields(e); ok && len(fields) == len(to.Fields()) {
+			return b.convertFields(fields, to, context)
+		}
+	}
+	c, isConst := e.(*logical.Const)
+	if isConst && c.Value.Null && from.SameBase(to) {
+		return logical.NullOf(to), nil
+	}
+	// Long lists of integers are common enough to spare each a cast of its own.
+	if isConst && !c.Value.Null && from.IsInteger() && to == types.Numeric {
+		return &logical.Const{T: to, Value: types.DecimalValue(decimal.New(c.Value.Word, 0))}, nil
+	}
+	fn := cast.Find(from, to, context)
+	switch {
+	case fn == nil:
+		return nil, nil
+	case isConst && (c.Value.Null || from.IsInteger() && to.IsInteger() && fitsInteger(c.Value, to)):
+		return &logical.Const{T: to, Value: c.Value}, nil
+	}
+	return &logical.Call{Fn: fn, Args: []logical.Expr{e}, T: to}, nil
+}
+
+func fitsInteger(v types.Value, t types.Type) bool {
+	unused := 64 - 8*int(t.Size())
+	return v.Word<<unused>>unused == v.Word
+}
+
+// convertFields converts the fields of a ROW constructor one by one. Its strings were literals,
+// which had no type to take when it was bound.
+func (b *binder) convertFields(fields []logical.Expr, to types.Type, context cast.Context) (logical.Expr, error) {
+	converted := make([]logical.Expr, len(fields))
+	for i, field := range fields {
+		if c, ok := field.(*logical.Const); ok && c.T.Is(types.KindText) {
+			field = &literal{value: c.Value, location: nowhere}
+		}
+		var err error
+		if converted[i], err = b.convert(field, to.Fields()[i].Type, context); converted[i] == nil {
+			return nil, err
+		}
+	}
+	return &logical.Call{Fn: makeRecord, Args: converted, T: to}, nil
+}
+
+// widen applies an implicit cast to a type whose modifier does not matter. It returns nil if there is none.
+func (b *binder) widen(e logical.Expr, to types.Type) (logical.Expr, error) {
+	if from := e.Type(); from.SameBase(to) && (to.Fields() == nil || sameLayout(from, to)) {
+		return e, nil
+	}
+	return b.convert(e, to.Base(), cast.Implicit)
+}
+
+// sameLayout reports whether the values of one type are values of the other as they are.
+func sameLayout(a, b types.Type) bool {
+	return a.SameBase(b) && slices.EqualFunc(a.Fields(), b.Fields(), func(x, y types.Field) bool { return sameLayout(x.Type, y.Type) })
+}
+
+// pass widens an argument for the overload that was chosen for it.
+func (b *binder) pass(e logical.Expr, to types.Type) (logical.Expr, error) {
+	widened, err := b.widen(e, to)
+	if widened == nil && err == nil {
+		return nil, errMixedRecords
+	}
+	return widened, err
+}
+
+var errMixedRecords = sqlerr.Unsupported("mixing records with different fields")
+
+func (b *binder) cast(e logical.Expr, to types.Type, location int32) (logical.Expr, error) {
+	converted, err := b.convert(e, to, cast.Explicit)
+	if converted == nil && err == nil {
+		return nil, errorAt(location, sqlerr.CannotCoerce, "cannot cast type %s to %s", e.Type().Base(), to.Base())
+	}
+	return converted, err
+}
+
+// assign converts e for storing in a column.
+func (b *binder) assign(e logical.Expr, to types.Type, column string, location int32) (logical.Expr, error) {
+	converted, err := b.convert(e, to, cast.Assignment)
+	if converted == nil && err == nil {
+		return nil, errorAt(location, sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`, column, to.Base(), e.Type().Base()).
+			WithHint("You will need to rewrite or cast the expression.")
+	}
+	return converted, err
+}
+
+// operandOf binds the argument of a construct that takes one type and no set.
+func (s *scope) operandOf(construct string, node *pg.Node, want types.Type) (logical.Expr, error) {
+	before := s.lastSetCall
+	e, err := s.bind(node)
+	if err != nil {
+		return nil, err
+	}
+	converted, err := s.convert(e, want, cast.Assignment)
+	switch {
+	case err != nil:
+		return nil, err
+	case converted == nil:
+		return nil, errorAt(locationOf(node), sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, want, e.Type().Base())
+	case s.lastSetCall != before:
+		return nil, errorAt(locationOf(node), sqlerr.DatatypeMismatch, "argument of %s must not return a set", construct)
+	}
+	return converted, nil
+}
+
+// settle makes text of a literal that nothing has given a type.
+func (b *binder) settle(e logical.Expr) (logical.Expr, error) {
+	if l, ok := e.(*literal); ok {
+		return b.readLiteral(l, types.Text, cast.Implicit)
+	}
+	return e, nil
+}
+
+// unify converts expressions to their common type. nodes, which may be short, locate errors.
+func (b *binder) unify(construct string, exprs []logical.Expr, nodes []*pg.Node) ([]logical.Expr, types.Type, error) {
+	where := func(i int) int32 {
+		if i < len(nodes) {
+			return locationOf(nodes[i])
+		}
+		return nowhere
+	}
+	common, misfit := overload.Common(typesOf(exprs))
+	if misfit >= 0 {
+		return nil, common, errorAt(where(misfit), sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, common.Base(), exprs[misfit].Type().Base())
+	}
+	converted := make([]logical.Expr, len(exprs))
+	for i, e := range exprs {
+		var err error
+		switch converted[i], err = b.widen(e, common); {
+		case err != nil:
+			return nil, common, err
+		case converted[i] == nil && e.Type().SameBase(common):
+			return nil, common, errMixedRecords.At(where(i))
+		case converted[i] == nil:
+			return nil, common, errorAt(where(i), sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, e.Type().Base(), common)
+		}
+	}
+	return converted, common, nil
+}
+
+// checkComparable refuses a type that cannot be sorted or grouped. need is "equality" or "ordering".
+func checkComparable(t types.Type, need string, location int32) error {
+	if !t.Comparable() {
+		return errorAt(location, sqlerr.UndefinedFunction, "could not identify an %s operator for type %s", need, t.Base())
+	}
+	return nil
+}

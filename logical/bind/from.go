@@ -1,0 +1,162 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// fromItem is a bound element of FROM.
+type fromItem struct {
+	node logical.Node
+	// items are the relations that it lets the query name. The last stands for the whole.
+	items []*rangeItem
+	// extendsLeft says that node was built on the rows to its left, and so is already joined to them.
+	extendsLeft bool
+}
+
+func (f *fromItem) top() *rangeItem { return f.items[len(f.items)-1] }
+
+// from joins the elements of a FROM list to node, which may be nil, and puts them in scope.
+func (s *scope) from(node logical.Node, list []*pg.Node) (logical.Node, error) {
+	defer barring(s.items)()
+	for _, element := range list {
+		item, err := s.fromItem(element, node)
+		if err == nil {
+			err = checkDistinctNames(s.items, item.items)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if s.items = append(s.items, item.items...); node == nil || item.extendsLeft {
+			node = item.node
+		} else {
+			node = joinOf(logical.InnerJoin, node, item.node, nil)
+		}
+	}
+	if node == nil {
+		return logical.OneRow(), nil
+	}
+	return node, nil
+}
+
+// barring forbids lateral references to items until the result is called.
+func barring(items []*rangeItem) (restore func()) {
+	for _, item := range items {
+		item.barred = true
+	}
+	return func() {
+		for _, item := range items {
+			item.barred = false
+		}
+	}
+}
+
+func checkDistinctNames(left, right []*rangeItem) error {
+	for _, r := range right {
+		for _, l := range left {
+			if l.name == r.name && l.name != "" && (l.schema == r.schema || l.schema == "" || r.schema == "") {
+				return sqlerr.New(sqlerr.DuplicateAlias, `table name "%s" specified more than once`, l.name)
+			}
+		}
+	}
+	return nil
+}
+
+// fromItem binds an element of FROM. left, if not nil, is the plan that an inner join will pair it with.
+func (s *scope) fromItem(node *pg.Node, left logical.Node) (f *fromItem, err error) {
+	var alias *pg.Alias
+	firstUse := len(s.uses)
+	switch n := node.GetNode().(type) {
+	case *pg.Node_JoinExpr:
+		return s.join(n.JoinExpr)
+	case *pg.Node_RangeTableSample:
+		return s.tableSample(n.RangeTableSample)
+	case *pg.Node_RangeVar:
+		alias = n.RangeVar.Alias
+		f, err = s.namedRelation(n.RangeVar)
+	case *pg.Node_RangeSubselect:
+		alias = n.RangeSubselect.Alias
+		f, err = s.derivedTable(n.RangeSubselect)
+	case *pg.Node_RangeFunction:
+		alias = n.RangeFunction.Alias
+		f, err = s.functionTable(n.RangeFunction, left)
+	default:
+		return nil, sqlerr.Unsupported("XMLTABLE").At(locationOf(node))
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.top().uses = s.uses[firstUse:]
+	s.declared = append(s.declared, f.top())
+	return f, f.top().rename(alias)
+}
+
+func (item *rangeItem) rename(alias *pg.Alias) error {
+	if alias == nil {
+		return nil
+	}
+	item.name, item.schema = alias.Aliasname, ""
+	if len(alias.Colnames) > len(item.columns) {
+		return sqlerr.New(sqlerr.InvalidColumnReference, `table "%s" has %d columns available but %d columns specified`, item.name, len(item.columns), len(alias.Colnames))
+	}
+	for i, name := range identifiers(alias.Colnames) {
+		item.columns[i].name = name
+	}
+	return nil
+}
+
+func fromOutput(name string, out *output) *fromItem {
+	return &fromItem{node: out.node, items: []*rangeItem{itemOf(name, out)}}
+}
+
+func (s *scope) derivedTable(n *pg.RangeSubselect) (*fromItem, error) {
+	if !n.Lateral {
+		defer s.seeing(nil)()
+	}
+	out, err := s.query(n.Subquery.GetSelectStmt(), s)
+	if err != nil {
+		return nil, err
+	}
+	return fromOutput("", out), nil
+}
+
+// lock checks FOR UPDATE and its kin, and marks the relations that they apply to.
+func (s *scope) lock(stmt *pg.SelectStmt, isGrouped bool) error {
+	for _, node := range stmt.LockingClause {
+		switch {
+		case stmt.Larg != nil || len(stmt.ValuesLists) > 0:
+			return sqlerr.New(sqlerr.FeatureNotSupported, "FOR UPDATE is not allowed with VALUES or UNION/INTERSECT/EXCEPT")
+		case isGrouped || len(stmt.DistinctClause) > 0 || len(s.windows.groups) > 0:
+			return sqlerr.New(sqlerr.FeatureNotSupported, "FOR UPDATE is not allowed with DISTINCT, grouping or window functions")
+		}
+		locked := s.declared
+		if named := node.GetLockingClause().LockedRels; len(named) > 0 {
+			var err error
+			if locked, err = tryEach(named, s.lockedItem); err != nil {
+				return err
+			}
+		}
+		for _, item := range locked {
+			for _, use := range item.uses {
+				use.Locked = true
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scope) lockedItem(node *pg.Node) (*rangeItem, error) {
+	name := node.GetRangeVar()
+	if name.Schemaname != "" {
+		return nil, errorAt(name.Location, sqlerr.SyntaxError, "FOR UPDATE must specify unqualified relation names")
+	}
+	i := slices.IndexFunc(s.declared, func(item *rangeItem) bool { return item.name == name.Relname })
+	if i < 0 {
+		return nil, errorAt(name.Location, sqlerr.UndefinedTable, `relation "%s" in FOR UPDATE clause not found in FROM clause`, name.Relname)
+	}
+	return s.declared[i], nil
+}

@@ -1,0 +1,239 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// rowSource is one function in FROM.
+type rowSource struct {
+	// value is the call. With body, it is instead computed from each row of that plan.
+	value logical.Expr
+	body  logical.Node
+	// name is the function's, and column that of its one OUT parameter, if it has one.
+	name, column string
+}
+
+// functionTable binds a function call or ROWS FROM. One that reads the rows to its left is computed
+// beside them, which needs no dependent join.
+func (s *scope) functionTable(n *pg.RangeFunction, left logical.Node) (*fromItem, error) {
+	defer s.entering(inFunction)()
+	defer func(before *mention) { s.lastSetCall = before }(s.lastSetCall)
+	if call := n.Functions[0].GetList().Items[0].GetFuncCall(); call != nil && len(n.Functions) == 1 {
+		if f, err := s.customTable(n, call); f != nil || err != nil {
+			return f, err
+		}
+	}
+	sources, err := s.rowSources(n)
+	if err != nil {
+		return nil, err
+	}
+	values := mapped(sources, func(source rowSource) logical.Expr { return source.value })
+	f := &fromItem{node: sources[0].body}
+	if f.node == nil {
+		f.node = logical.OneRow()
+		if left != nil && reads(&logical.And{Terms: values}, logical.OutputSet(left)) {
+			f.node, f.extendsLeft = left, true
+		}
+	}
+	var ordinality *logical.Column
+	if n.Ordinality {
+		ordinality = s.ids.NewColumn("ordinality", types.Int8)
+	}
+	if _, isRow := constructedFields(values[0]); len(values) > 1 || n.Ordinality || isSetCall(values[0]) {
+		f.node, values = s.unnest(f.node, sources, ordinality)
+	} else if !isRow {
+		var cols []*logical.Column
+		f.node, cols = s.compute(f.node, values, sources[0].name)
+		values = asExprs(cols)
+	}
+
+	var exprs []logical.Expr
+	var names []string
+	for i, source := range sources {
+		if t := values[i].Type(); t.Is(types.KindRecord) {
+			for j, field := range t.Fields() {
+				exprs, names = append(exprs, fieldOf(values[i], j)), append(names, field.Name)
+			}
+		} else if len(sources) == 1 {
+			exprs, names = values, []string{cmp.Or(source.column, n.Alias.GetAliasname(), source.name)}
+		} else {
+			exprs, names = append(exprs, values[i]), append(names, cmp.Or(source.column, source.name))
+		}
+	}
+	if ordinality != nil {
+		exprs, names = append(exprs, ordinality), append(names, ordinality.Name)
+	}
+	node, cols := s.compute(f.node, exprs, names...)
+	f.node, f.items = node, []*rangeItem{itemOf(sources[0].name, newOutput(node, cols, names))}
+	f.top().scalar = len(cols) == 1 && !values[0].Type().Is(types.KindRecord)
+	return f, nil
+}
+
+// customTable returns nil unless one of the context's table functions takes the call.
+func (s *scope) customTable(n *pg.RangeFunction, call *pg.FuncCall) (*fromItem, error) {
+	rows, err := s.tableFunction(call)
+	if rows == nil || err != nil {
+		return nil, err
+	}
+	if len(n.Coldeflist) > 0 {
+		return nil, errorAt(locationOf(n.Coldeflist[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
+	}
+	if n.Ordinality {
+		node, number := s.numberRows(rows.Node, nil, nil)
+		rows = &Rows{node, append(slices.Clip(rows.Cols), number), append(slices.Clip(rows.Names), "ordinality")}
+	}
+	return fromOutput(lastIdentifier(call.Funcname), newOutput(rows.Node, rows.Cols, rows.Names)), nil
+}
+
+// unnest advances the functions in step. One that returns no set gives one row.
+func (s *scope) unnest(input logical.Node, sources []rowSource, ordinality *logical.Column) (logical.Node, []logical.Expr) {
+	l := s.over(input)
+	calls := mapped(sources, func(source rowSource) logical.Item {
+		e := source.value
+		if !isSetCall(e) {
+			e = &logical.Call{Fn: singleton, Args: []logical.Expr{e}, T: e.Type()}
+		}
+		return logical.Item{Col: s.ids.NewColumn(source.name, e.Type()), Expr: l.lower(e, nil)}
+	})
+	return &logical.Unnest{Input: l.node, Calls: calls, Ordinality: ordinality}, asExprs(columnsOf(calls))
+}
+
+func (s *scope) rowSources(n *pg.RangeFunction) ([]rowSource, error) {
+	var sources []rowSource
+	for _, pair := range n.Functions {
+		node, definitions := pair.GetList().Items[0], pair.GetList().Items[1].GetList().GetItems()
+		calls := splitUnnest(node)
+		if len(n.Coldeflist) > 0 {
+			if len(definitions) > 0 || len(n.Functions)*len(calls) > 1 || n.Ordinality {
+				return nil, errorAt(locationOf(n.Coldeflist[0]), sqlerr.SyntaxError, "a column definition list is only allowed after a single function without WITH ORDINALITY").
+					WithHint("Put the column definition list inside ROWS FROM().")
+			}
+			definitions = n.Coldeflist
+		}
+		for _, call := range calls {
+			source, err := s.rowSource(call, definitions, len(n.Functions) == 1 && !n.Ordinality)
+			if err != nil {
+				return nil, s.blameName(call.GetFuncCall(), err)
+			}
+			sources = append(sources, source)
+		}
+	}
+	return sources, nil
+}
+
+// splitUnnest makes unnest(a, b) into unnest(a) and unnest(b).
+func splitUnnest(node *pg.Node) []*pg.Node {
+	call := node.GetFuncCall()
+	if len(call.GetArgs()) < 2 || !slices.Equal(identifiers(call.Funcname), []string{"unnest"}) {
+		return []*pg.Node{node}
+	}
+	return mapped(call.Args, func(arg *pg.Node) *pg.Node { return pg.MakeFuncCallNode(call.Funcname, []*pg.Node{arg}, call.Location) })
+}
+
+// rowSource binds one function. If it stands alone, the body of a SQL function can take its place.
+func (s *scope) rowSource(node *pg.Node, definitions []*pg.Node, alone bool) (source rowSource, err error) {
+	before := s.lastSetCall
+	var c *call
+	if n := node.GetFuncCall(); n == nil {
+		source.value, err = s.typed(node)
+	} else if c, err = s.arguments(n); err == nil {
+		source.value, err = s.resolve(c)
+	}
+	if err != nil {
+		return source, err
+	}
+	if s.lastSetCall != before {
+		return source, errorAt(s.lastSetCall.location, sqlerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
+	}
+	source.name = s.columnName(node)
+	if source.value != nil {
+		t, err := s.definedRecord(source.value.Type(), definitions, locationOf(node))
+		if err == nil {
+			source.value, err = s.cast(source.value, t, locationOf(node))
+		}
+		return source, err
+	}
+	if c.result, err = s.definedRecord(c.result, definitions, c.Location); err != nil {
+		return source, err
+	}
+	if c.fn != nil {
+		source.column = c.fn.ResultName
+	} else if source.column = c.routine.ResultName; alone && c.routine.ReturnsSet {
+		source.body, source.value, err = s.routineTable(c)
+		return source, err
+	}
+	source.value, err = s.build(c)
+	return source, err
+}
+
+// definedRecord returns the type of a function's rows, given its column definition list.
+func (b *binder) definedRecord(declared types.Type, definitions []*pg.Node, location int32) (types.Type, error) {
+	switch isRecord := declared.Is(types.KindRecord); {
+	case len(definitions) == 0 && isRecord && declared.Fields() == nil:
+		return declared, errorAt(location, sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
+	case len(definitions) == 0:
+		return declared, nil
+	case !isRecord:
+		return declared, errorAt(locationOf(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
+	}
+	var fields []types.Field
+	for _, node := range definitions {
+		definition := node.GetColumnDef()
+		if slices.ContainsFunc(fields, func(f types.Field) bool { return f.Name == definition.Colname }) {
+			return declared, sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" specified more than once`, definition.Colname)
+		}
+		t, err := b.typeName(definition.TypeName)
+		if err != nil {
+			return declared, err
+		}
+		fields = append(fields, types.Field{Name: definition.Colname, Type: t})
+	}
+	defined := types.RecordOf(fields)
+	if declared.Fields() != nil && !sameLayout(declared, defined) {
+		return declared, errorAt(location, sqlerr.DatatypeMismatch, "function return row and query-specified return row do not match")
+	}
+	return defined, nil
+}
+
+// singleton is the set of one value.
+var singleton = &builtin.Function{
+	Name: "singleton", Args: builtin.Args(types.AnyElement), Result: types.AnyElement, TakesNulls: true, NeverFails: true,
+	Set: func(*builtin.Call) builtin.Generator { return &singletonGenerator{} },
+}
+
+type singletonGenerator struct{ pending []types.Value }
+
+func (g *singletonGenerator) Start(args []types.Value) error {
+	g.pending = append(g.pending[:0], args[0])
+	return nil
+}
+
+func (g *singletonGenerator) Next(out *vector.Builder, limit int) error {
+	if len(g.pending) > 0 && limit > 0 {
+		out.AppendValue(g.pending[0])
+		g.pending = g.pending[:0]
+	}
+	return nil
+}
+
+// blameName replaces the error in the arguments of a function that does not exist at all. They were most
+// likely meant as a custom operator's tables and columns.
+func (s *scope) blameName(call *pg.FuncCall, err error) error {
+	if call == nil || !sqlerr.Is(err, sqlerr.UndefinedColumn) && !sqlerr.Is(err, sqlerr.SyntaxError) {
+		return err
+	}
+	schema, name, _ := splitName(call.Funcname, call.Location)
+	if _, isType := types.Lookup(name); isType || len(s.Library.Overloads(name)) > 0 || len(s.Catalog.Routines(schema, name)) > 0 {
+		return err
+	}
+	return errorAt(call.Location, sqlerr.UndefinedFunction, "function %s does not exist", qualified(schema, name))
+}

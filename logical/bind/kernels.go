@@ -1,0 +1,91 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// These functions carry out syntax. SQL cannot call them by name.
+var (
+	makeArray = &builtin.Function{
+		Name: "ARRAY", Args: builtin.Args(types.AnyElement), Variadic: true, Result: types.AnyArray, TakesNulls: true, NeverFails: true,
+		Scalar: builtin.Boxed(func(items []types.Value) (types.Value, error) { return types.ArrayValue(items), nil }),
+	}
+	makeRecord = &builtin.Function{
+		Name: "ROW", Args: builtin.Args(types.Any), Variadic: true, Result: types.Record, TakesNulls: true, NeverFails: true,
+		Scalar: builtin.Boxed(func(fields []types.Value) (types.Value, error) { return types.RecordValue(fields), nil }),
+	}
+	recordField = &builtin.Function{
+		Name: "field", Args: builtin.Args(types.Record, types.Int4), Result: types.Any, NeverFails: true,
+		Scalar: builtin.Map2(func(record string, i int64) types.Value { return types.BytesValue(record).Record()[i] }),
+	}
+	// arrayElement and arraySlice take the subscripts of any number of dimensions, of which an array has one.
+	arrayElement = &builtin.Function{
+		Name: "element", Args: builtin.Args(types.AnyArray, types.Int4), Variadic: true, Result: types.AnyElement, NeverFails: true,
+		Scalar: func(c *builtin.Call) builtin.Kernel {
+			return builtin.Map2(func(a types.Array, subscript int64) types.Value {
+				if i := int(subscript) - a.Lower; len(c.Args) == 2 && i >= 0 && i < len(a.Items) {
+					return a.Items[i]
+				}
+				return types.Null
+			})(c)
+		},
+	}
+	arraySlice = &builtin.Function{
+		Name: "slice", Args: builtin.Args(types.AnyArray, types.Int4), Variadic: true, Result: types.AnyArray, NeverFails: true,
+		Scalar: func(c *builtin.Call) builtin.Kernel {
+			return builtin.Map3(func(a types.Array, first, last int64) types.Array {
+				from, to := max(int(first)-a.Lower, 0), min(int(last)-a.Lower+1, len(a.Items))
+				if len(c.Args) > 3 || from >= to {
+					return types.Array{}
+				}
+				return types.Array{Lower: 1, Items: a.Items[from:to]}
+			})(c)
+		},
+	}
+	// nameByte subscripts a name, which counts from 0 and is padded with zero bytes.
+	nameByte = &builtin.Function{
+		Name: "name_byte", Args: builtin.Args(types.Name, types.Int4), Result: types.Char, NeverFails: true,
+		Scalar: builtin.Try2(func(name string, i int64) (string, error) {
+			if i < 0 || i > 63 {
+				return "", builtin.ErrNull
+			}
+			return name[min(int(i), len(name)):min(int(i)+1, len(name))], nil
+		}),
+	}
+)
+
+// spread returns fn as called with VARIADIC: the items of its last argument, an array, are the
+// remaining arguments.
+func spread(fn *builtin.Function) *builtin.Function {
+	spreading := *fn
+	spreading.Variadic, spreading.TakesNulls = false, true
+	spreading.Args = append(slices.Clone(fn.Args[:len(fn.Args)-1]), types.AnyArray)
+	spreading.Scalar = func(c *builtin.Call) builtin.Kernel {
+		last := len(c.Args) - 1
+		return builtin.Boxed(func(row []types.Value) (types.Value, error) {
+			values := slices.Clone(row[:last])
+			if !row[last].Null {
+				values = append(values, row[last].Array().Items...)
+			} else if fn.Name != "format" { // format alone takes a NULL array for an empty one
+				return types.Null, nil
+			}
+			if !fn.TakesNulls && slices.ContainsFunc(values, func(v types.Value) bool { return v.Null }) {
+				return types.Null, nil
+			}
+			call := *c
+			call.Args = slices.Concat(c.Args[:last], slices.Repeat([]types.Type{c.Args[last].Elem()}, len(values)-last))
+			args := make([]*vector.Vector, len(values))
+			for i, value := range values {
+				args[i] = vector.FromValues(call.Args[i], value)
+			}
+			out := vector.New(c.Result, 1)
+			err := fn.Scalar(&call)(out, args)
+			return out.Value(0), err
+		})(c)
+	}
+	return &spreading
+}

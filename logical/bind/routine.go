@@ -1,0 +1,229 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/builtin/cast"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/bind/overload"
+)
+
+// CheckRoutine binds the body of a new function, and returns what it depends on. A polymorphic one
+// can only be bound when it is called.
+func CheckRoutine(ctx *Context, routine *Routine) ([]*Use, error) {
+	if slices.ContainsFunc(routine.Args, overload.IsPseudo) {
+		return nil, nil
+	}
+	b := newBinder(ctx)
+	b.describing, b.within.routine = true, routine
+	b.within.args = mapped(routine.Args, func(t types.Type) logical.Expr { return logical.NullOf(t) })
+	for i, node := range routine.Defaults {
+		if _, err := b.routineDefault(node, routine.Args[len(routine.Args)-len(routine.Defaults)+i]); err != nil {
+			return nil, err
+		}
+	}
+	_, _, err := b.routineQuery(routine.Result)
+	return b.uses, err
+}
+
+func (b *binder) routineDefault(node *pg.Node, t types.Type) (logical.Expr, error) {
+	e, err := b.newScope(nil).expr(node, inDefault)
+	if err != nil {
+		return nil, err
+	}
+	converted, err := b.convert(e, t, cast.Assignment)
+	if converted == nil && err == nil {
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "argument of DEFAULT must be type %s, not type %s", t, e.Type().Base())
+	}
+	return converted, err
+}
+
+// routineArgument resolves a dotted name to an argument of the function being bound, or a field of
+// one. It returns nil for any other name.
+func (b *binder) routineArgument(parts []string, location int32) (logical.Expr, error) {
+	r := b.within.routine
+	if r == nil {
+		return nil, nil
+	}
+	if len(parts) > 1 && parts[0] == r.Name && slices.Contains(r.ArgNames, parts[1]) {
+		parts = parts[1:]
+	}
+	switch i := slices.Index(r.ArgNames, parts[0]); {
+	case i < 0 || parts[0] == "" || len(parts) > 2:
+		return nil, nil
+	case len(parts) == 2:
+		return namedField(b.within.args[i], parts[1], location)
+	default:
+		return b.within.args[i], nil
+	}
+}
+
+// inRoutine runs bind on the body of a called function, whose arguments are args there.
+func (b *binder) inRoutine(c *call, args []logical.Expr, bind func() error) error {
+	r := c.routine
+	if b.isExpanding(r.OID) {
+		return recursiveRoutine(r)
+	}
+	if !slices.Contains(b.routines, r) {
+		b.routines = append(b.routines, r)
+	}
+	restore, err := b.expand(expansion{oid: r.OID, routine: r, args: args})
+	if err != nil {
+		return err
+	}
+	defer restore()
+	defer b.along(r.Path, nil)()
+	if err := bind(); err != nil {
+		return unlocated(err).WithWhere(`SQL function "%s" during inlining`, r.Name)
+	}
+	return nil
+}
+
+func recursiveRoutine(r *Routine) error {
+	return sqlerr.Unsupported("a recursive SQL function (%s)", r.Name).WithHint("Use WITH RECURSIVE.")
+}
+
+// routineCall puts a function's body in the place of its call.
+func (s *scope) routineCall(c *call) (e logical.Expr, err error) {
+	// Even a column is given a name of its own, so that grouping sees it as an argument, not in a subquery.
+	var shared sharing
+	args := mapped(c.args, func(arg logical.Expr) logical.Expr {
+		if _, isConst := arg.(*logical.Const); isConst {
+			return arg
+		}
+		shared = append(shared, logical.Item{Col: s.ids.NewColumn("argument", arg.Type()), Expr: arg})
+		return shared[len(shared)-1].Col
+	})
+	if err := s.inRoutine(c, args, func() (err error) { e, err = s.routineValue(c.result); return err }); err != nil {
+		return nil, locate(err, c.Location)
+	}
+	if c.routine.Strict && len(args) > 0 {
+		e = &logical.Case{Args: []logical.Expr{disjunction(mapped(args, isNull)), logical.NullOf(e.Type()), e}, T: e.Type()}
+	}
+	if e = shared.around(e); !c.routine.ReturnsSet {
+		return e, nil
+	}
+	e = &logical.Call{Fn: s.Library.Exact("unnest", types.AnyArray), Args: []logical.Expr{e}, T: e.Type().Elem()}
+	if c.result.IsArray {
+		return fieldOf(e, 0), nil
+	}
+	return e, nil
+}
+
+// routineValue binds the body of the current function as an expression. A set is gathered in an array,
+// with each value in a record if it is an array itself.
+func (b *binder) routineValue(result types.Type) (logical.Expr, error) {
+	r, s := b.within.routine, b.newScope(nil)
+	if body := bodyOf(r); !r.ReturnsSet && body != nil && sameSyntax(body, &pg.SelectStmt{TargetList: body.TargetList, LimitOption: body.LimitOption, Op: body.Op}) {
+		list, err := s.selectList(body.TargetList, inSelect)
+		if err != nil {
+			return nil, err
+		}
+		if !s.hasAggregates() && s.windows.lastCall == nil && s.lastSetCall == nil && !slices.ContainsFunc(list.exprs(), hasVolatileQuery) {
+			return b.routineResult(mapped(list.targets, func(t target) logical.Expr { return t.expr }), list.columnNames(), result)
+		}
+	}
+	out, value, err := b.routineQuery(result)
+	if err != nil {
+		return nil, err
+	}
+	if r.ReturnsSet && result.IsArray {
+		value = recordOf([]logical.Expr{value}, []string{r.Name})
+	}
+	if r.ReturnsSet {
+		return s.collect(out, value, r.Body)
+	}
+	node, cols := s.project(firstRow(out.node), []logical.Expr{value}, []string{r.Name})
+	plan := b.subplan(node, logical.SingleJoin, r.Body)
+	plan.perRow = r.Volatility == builtin.Volatile && anyExpr(node, logical.IsVolatile)
+	return &subquery{plan, cols[0]}, nil
+}
+
+func hasVolatileQuery(e logical.Expr) bool { return hasSubquery(e) && isVolatile(e) }
+
+// bodyOf returns a function's body as a query, or nil if it is another statement.
+func bodyOf(r *Routine) *pg.SelectStmt {
+	if stmt := r.Body.GetReturnStmt(); stmt != nil {
+		return &pg.SelectStmt{TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(stmt.Returnval, nowhere)}}
+	}
+	return r.Body.GetSelectStmt()
+}
+
+// routineQuery binds the body of the current function as a query, with the result of each of its rows.
+func (b *binder) routineQuery(result types.Type) (*output, logical.Expr, error) {
+	body := bodyOf(b.within.routine)
+	if body == nil {
+		return nil, nil, sqlerr.Unsupported("a SQL function whose body is not one query")
+	}
+	out, err := b.untypedQuery(body, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	values := make([]logical.Expr, len(out.cols))
+	for i := range values {
+		values[i] = out.value(i)
+	}
+	value, err := b.routineResult(values, out.names(), result)
+	return out, value, err
+}
+
+// routineResult makes a function's result of the columns of its body.
+func (b *binder) routineResult(values []logical.Expr, names []string, result types.Type) (logical.Expr, error) {
+	mismatch := sqlerr.New(sqlerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", result)
+	convert := func(e logical.Expr, t types.Type) (logical.Expr, error) {
+		converted, err := b.convert(e, t, cast.Assignment)
+		if converted == nil && err == nil {
+			return nil, mismatch.WithDetail("Final statement returns %s instead of %s.", e.Type().Base(), t)
+		}
+		return converted, err
+	}
+	switch fields := result.Fields(); {
+	case result.Is(types.KindVoid):
+		return &logical.Const{T: types.Void}, nil
+	case len(values) == 1 && (!result.Is(types.KindRecord) || values[0].Type().Is(types.KindRecord)):
+		return convert(values[0], result)
+	case !result.Is(types.KindRecord):
+		return nil, mismatch.WithDetail("Final statement must return exactly one column.")
+	case fields == nil:
+		settled, err := tryEach(values, b.settle)
+		return recordOf(settled, names), err
+	case len(fields) != len(values):
+		return nil, mismatch.WithDetail("Final statement returns %d columns instead of %d.", len(values), len(fields))
+	default:
+		record := &logical.Call{Fn: makeRecord, Args: make([]logical.Expr, len(fields)), T: result}
+		for i, f := range fields {
+			var err error
+			if record.Args[i], err = convert(values[i], f.Type); err != nil {
+				return nil, err
+			}
+		}
+		return record, nil
+	}
+}
+
+// routineTable binds a set-returning function in FROM as a subquery, which the rules can see through.
+func (s *scope) routineTable(c *call) (node logical.Node, value logical.Expr, err error) {
+	args, isPlain := s.inlineAll(c.args)
+	var given logical.Node
+	if !isPlain || slices.ContainsFunc(args, func(arg logical.Expr) bool { return !mayRepeat(arg) }) {
+		var cols []*logical.Column
+		given, cols = s.project(logical.OneRow(), c.args, nil)
+		args = asExprs(cols)
+	}
+	var out *output
+	if err := s.inRoutine(c, args, func() (err error) { out, value, err = s.routineQuery(c.result); return err }); err != nil {
+		return nil, nil, locate(err, c.Location)
+	}
+	if node = out.node; c.routine.Strict && len(args) > 0 {
+		node = s.filter(node, not(disjunction(mapped(args, isNull))))
+	}
+	if given != nil {
+		node = joinOf(logical.InnerJoin, given, node, nil)
+	}
+	return node, value, nil
+}

@@ -1,0 +1,92 @@
+package bind
+
+import (
+	"strings"
+	"sync/atomic"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+)
+
+// Secrecy records what a statement handles that its caller may not read. Its methods accept a nil one.
+type Secrecy struct {
+	// values says that a view lends its owner's rights, and rows that a table is changed by one who may not read it.
+	values, rows atomic.Bool
+}
+
+func (s *Secrecy) hideValues() {
+	if s != nil {
+		s.values.Store(true)
+	}
+}
+
+func (s *Secrecy) hideRows() {
+	if s != nil {
+		s.rows.Store(true)
+	}
+}
+
+// HidesValues reports whether the statement reads, through a view, what its caller may not.
+func (s *Secrecy) HidesValues() bool { return s != nil && s.values.Load() }
+
+// CheckExplain fails if the statement's plan would tell of what the caller may not read.
+func (s *Secrecy) CheckExplain() error {
+	if !s.HidesValues() {
+		return nil
+	}
+	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to explain this statement").
+		WithDetail("It uses a view over something that the role may not read, of which a plan's conditions and row counts would tell.")
+}
+
+// Conceal returns an error of planning or running the statement as its caller may see it. Other errors
+// than those that it strips come back as they are.
+func (s *Secrecy) Conceal(err error) error {
+	switch {
+	case s == nil || err == nil:
+		return err
+	case s.rows.Load() && strings.HasPrefix(string(sqlerr.From(err).Code), "23"):
+		return sqlerr.From(err).WithDetail("")
+	case s.values.Load():
+		return withhold(err)
+	}
+	return err
+}
+
+// plainMessages say what went wrong and quote nothing.
+var plainMessages = map[sqlerr.Code]string{
+	sqlerr.StringDataRightTruncation: "value too long for its type",
+	sqlerr.NumericValueOutOfRange:    "numeric value out of range",
+	sqlerr.NullValueNotAllowed:       "null value not allowed",
+	sqlerr.InvalidDatetimeFormat:     "invalid input syntax for a date or time",
+	sqlerr.DatetimeFieldOverflow:     "date or time value out of range",
+	sqlerr.DivisionByZero:            "division by zero",
+	sqlerr.InvalidRegularExpression:  "invalid regular expression",
+	sqlerr.InvalidParameterValue:     "invalid argument to a function",
+	sqlerr.InvalidTextRepresentation: "invalid input syntax",
+	sqlerr.CardinalityViolation:      "more than one row where one was expected",
+	sqlerr.BadCopyFileFormat:         "a file could not be read",
+	sqlerr.ExternalRoutineException:  "a Go extension failed",
+	sqlerr.InternalError:             "internal error",
+}
+
+// quotesNoValue lists the classes of SQLSTATE that are about the statement, its transaction or the server.
+// Any other may quote a value: even "relation does not exist" does, for a cast to regclass.
+var quotesNoValue = []string{"23", "25", "40", "53", "55", "57", string(sqlerr.InsufficientPrivilege)}
+
+// withhold replaces the text of an error that could quote a value. The SQLSTATE stays, and the stack for the log.
+func withhold(err error) error {
+	e := sqlerr.From(err)
+	for _, prefix := range quotesNoValue {
+		if strings.HasPrefix(string(e.Code), prefix) {
+			return err
+		}
+	}
+	message, ok := plainMessages[e.Code]
+	if !ok {
+		message = "the statement failed with SQLSTATE " + string(e.Code)
+	}
+	return &sqlerr.Error{
+		Code: e.Code, Message: message, Stack: e.Stack,
+		Detail: "The full message is withheld, because it could quote a value that a view hides from the role.",
+		Hint:   "The view's owner sees it by running the same statement.",
+	}
+}

@@ -1,0 +1,199 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// CatalogOf returns what a snapshot lets a statement name.
+func CatalogOf(snapshot *catalog.Snapshot) Catalog { return snapshotCatalog{snapshot} }
+
+type snapshotCatalog struct{ snapshot *catalog.Snapshot }
+
+// WithSnapshot returns the context with another catalog.
+func (ctx *Context) WithSnapshot(snapshot *catalog.Snapshot) *Context {
+	c := *ctx
+	c.Catalog = CatalogOf(snapshot)
+	return &c
+}
+
+// snapshot is for the statements that need a real database.
+func (ctx *Context) snapshot() *catalog.Snapshot { return ctx.Catalog.(snapshotCatalog).snapshot }
+
+// along makes the binder search the given schemas, if there are any, until the result is called.
+// holder, if not nil, is the relation whose stored text is to be bound.
+func (b *binder) along(path []string, holder any) (restore func()) {
+	before := b.Context
+	if path != nil {
+		scope := b.snapshot().Scope
+		if scope.SearchPath = path; holder != nil {
+			scope.Within = holder.(catalog.Object)
+		}
+		b.Context = b.WithSnapshot(b.snapshot().WithScope(scope))
+	}
+	return func() { b.Context = before }
+}
+
+func (c snapshotCatalog) HasSchema(name string) bool { return c.snapshot.Schema(name) != nil }
+
+func (c snapshotCatalog) Relation(schema, name string) (*Relation, error) {
+	r, err := c.snapshot.Relation(schema, name)
+	if sqlerr.Is(err, sqlerr.UndefinedTable) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return c.describe(r)
+}
+
+func (c snapshotCatalog) RelationByOID(oid uint32) (*Relation, error) {
+	switch o := c.snapshot.Object(oid).(type) {
+	case *catalog.Relation:
+		return c.describe(o)
+	case *catalog.Sequence:
+		return c.Relation(c.snapshot.SchemaName(o.Schema), o.Name)
+	}
+	return nil, nil
+}
+
+func (c snapshotCatalog) describe(r *catalog.Relation) (_ *Relation, err error) {
+	relation := &Relation{OID: r.OID, Schema: c.snapshot.SchemaName(r.Schema), Name: r.Name, Object: r, Columns: attributes(r)}
+	if r.Kind == catalog.View {
+		relation.View, err = viewOf(r)
+		return relation, err
+	}
+	if r.Provider != nil && !r.Unpopulated {
+		// Its query is routed like any other. Others than its owner must learn no more than from stored rows.
+		relation.View, err = viewOf(r)
+		relation.View.SecurityBarrier = !c.snapshot.ActsAs(c.snapshot.Role, r.Owner)
+		return relation, err
+	}
+	// Opening a file or a remote table is work, and its errors can quote rows.
+	if s := c.snapshot; r.Open != nil && s.Within == nil && !s.MayOnColumns(s.Role, s.Object(r.OID), catalog.SelectPrivilege, nil) {
+		return nil, catalog.Denied(s.Object(r.OID))
+	}
+	if relation.Table, err = c.snapshot.Table(r); err != nil {
+		return nil, err
+	}
+	if r.Kind == catalog.External {
+		relation.Columns = nil
+		for i, f := range relation.Table.Columns() {
+			relation.Columns = append(relation.Columns, Attribute{f.Name, f.Type, int16(i + 1)})
+		}
+	}
+	for _, index := range c.snapshot.Indexes(r.OID) {
+		if index.Primary {
+			relation.PrimaryKey = r.Ordinals(index.Columns)
+		}
+	}
+	return relation, nil
+}
+
+func attributes(r *catalog.Relation) []Attribute {
+	return mapped(r.Columns, func(c catalog.Column) Attribute { return Attribute{c.Name, c.Type, int16(c.Number)} })
+}
+
+func viewOf(r *catalog.Relation) (*View, error) {
+	tree, err := r.Query.Tree()
+	view := &View{Query: tree.GetSelectStmt(), Path: r.Query.Path, SecurityBarrier: r.SecurityBarrier}
+	view.Names = mapped(r.Names, func(name catalog.ResolvedName) ResolvedName { return ResolvedName(name) })
+	if !r.SecurityInvoker {
+		view.Owner = r.Owner
+	}
+	return view, err
+}
+
+func (c snapshotCatalog) Routines(schema, name string) []*Routine {
+	return mapped(c.snapshot.Functions(schema, name), c.routine)
+}
+
+// routine leaves out the errors of parsing, which each text passed when the function was made.
+func (c snapshotCatalog) routine(f *catalog.Function) *Routine {
+	r := &Routine{
+		OID: f.OID, Schema: c.snapshot.SchemaName(f.Schema), Name: f.Name, Variadic: f.Variadic, Path: f.Body.Path,
+		Result: f.Result, ReturnsSet: f.ReturnsSet, Strict: f.Strict, Volatility: f.Volatility,
+	}
+	r.Body, _ = f.Body.Tree()
+	for _, arg := range f.Args {
+		if r.Args, r.ArgNames = append(r.Args, arg.Type), append(r.ArgNames, arg.Name); arg.Default != nil {
+			tree, _ := arg.Default.Tree()
+			r.Defaults = append(r.Defaults, tree)
+		}
+	}
+	if len(f.Outputs) == 1 {
+		r.ResultName = f.Outputs[0].Name
+	}
+	return r
+}
+
+// CheckFunction binds the body of a new function, and returns what it depends on.
+func CheckFunction(ctx *Context, f *catalog.Function) ([]catalog.Dependency, error) {
+	uses, err := CheckRoutine(ctx, snapshotCatalog{ctx.snapshot()}.routine(f))
+	if err != nil {
+		return nil, unlocated(err)
+	}
+	return needsOf(uses, nil), nil
+}
+
+// Needs lists what a view with this query depends on.
+func (bound *Bound) Needs() []catalog.Dependency { return needsOf(bound.Uses, bound.Routines) }
+
+func needsOf(uses []*Use, routines []*Routine) (needs []catalog.Dependency) {
+	add := func(need catalog.Dependency) {
+		if !slices.Contains(needs, need) {
+			needs = append(needs, need)
+		}
+	}
+	for _, use := range uses {
+		if use.Indirect {
+			continue
+		}
+		add(catalog.Dependency{OID: use.Relation.OID})
+		for _, number := range use.Columns {
+			add(catalog.Dependency{OID: use.Relation.OID, Column: int(number)})
+		}
+	}
+	for _, r := range routines {
+		add(catalog.Dependency{OID: r.OID})
+	}
+	return needs
+}
+
+// ViewQuery binds the query of a materialized view, as its owner would.
+func ViewQuery(ctx *Context, r *catalog.Relation) (*Bound, error) {
+	view, err := viewOf(r)
+	if err != nil {
+		return nil, err
+	}
+	scope := ctx.snapshot().Scope
+	caller := scope.Role
+	if scope.Role = r.Owner; !ctx.snapshot().ActsAs(caller, r.Owner) {
+		ctx.Secrecy.hideValues()
+	}
+	b := newBinder(ctx.WithSnapshot(ctx.snapshot().WithScope(scope)))
+	node, cols, err := b.rowsOf(&Relation{OID: r.OID, Name: r.Name, Columns: attributes(r), View: view, Object: r})
+	if err == nil {
+		err = b.permitUses()
+	}
+	return &Bound{Query: &logical.Query{Root: node, Result: cols, IDs: b.ids}, Uses: b.uses, Routines: b.routines}, err
+}
+
+// lockUses takes the locks of FOR UPDATE and its kin, which cover whole tables.
+func (b *binder) lockUses() error {
+	for _, use := range b.uses {
+		if r, ok := use.Relation.Object.(*catalog.Relation); ok && use.Locked && r.Kind == catalog.Table && !r.Transient && !b.describing {
+			if err := b.snapshot().Tx().Lock(r.OID, catalog.Exclusive); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// CheckDatabase refuses a name in another database.
+func CheckDatabase(name *pg.RangeVar) error { return checkDatabase(name.Catalogname, name.Location) }

@@ -1,0 +1,94 @@
+package bind
+
+import (
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/logical/bind/overload"
+)
+
+// standardDomains are the types of information_schema's columns, which a client sees as their base types.
+var standardDomains = map[string]string{
+	"sql_identifier": "name", "character_data": "varchar", "yes_or_no": "varchar", "cardinal_number": "int4", "time_stamp": "timestamptz",
+}
+
+// TypeName resolves a type with its modifiers.
+func TypeName(name *pg.TypeName) (types.Type, error) {
+	schema, typname, err := splitName(name.Names, name.Location)
+	if err != nil {
+		return types.Unknown, err
+	}
+	if name.PctType {
+		return types.Unknown, sqlerr.Unsupported("%%TYPE").At(name.Location)
+	}
+	if base, ok := standardDomains[typname]; ok && schema == "information_schema" {
+		schema, typname = "", base
+	}
+	t, ok := types.Lookup(typname)
+	if !ok || schema != "" && schema != "pg_catalog" {
+		if unsupportedTypes[typname] {
+			return t, sqlerr.Unsupported("type %s", typname).At(name.Location)
+		}
+		return t, errorAt(name.Location, sqlerr.UndefinedObject, `type "%s" does not exist`, qualified(schema, typname))
+	}
+	if len(name.Typmods) > 0 {
+		modifiers, err := tryEach(name.Typmods, typeModifier)
+		if err == nil {
+			t, err = t.WithModifiers(modifiers)
+		}
+		if err != nil {
+			return t, locate(err, name.Location)
+		}
+	}
+	if len(name.ArrayBounds) > 0 {
+		t = types.ArrayOf(t)
+	}
+	return t, nil
+}
+
+func typeModifier(node *pg.Node) (int, error) {
+	c := node.GetAConst()
+	if c.GetIval() != nil {
+		return int(c.GetIval().Ival), nil
+	}
+	if c == nil && node.GetColumnRef() == nil {
+		return 0, sqlerr.New(sqlerr.SyntaxError, "type modifiers must be simple constants or identifiers")
+	}
+	n, err := strconv.Atoi(c.GetSval().GetSval())
+	if err != nil {
+		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "a type modifier must be an integer")
+	}
+	return n, nil
+}
+
+// typeName resolves the type of a value.
+func (b *binder) typeName(name *pg.TypeName) (types.Type, error) {
+	t, err := b.typeOrRow(name)
+	if err == nil && overload.IsPseudo(t) {
+		return t, sqlerr.Unsupported("a value of type %s", t).At(name.Location)
+	}
+	return t, err
+}
+
+// TypeOrRow is TypeName that also takes a relation's name, for the record of its columns.
+func TypeOrRow(ctx *Context, name *pg.TypeName) (types.Type, error) {
+	return newBinder(ctx).typeOrRow(name)
+}
+
+func (b *binder) typeOrRow(name *pg.TypeName) (types.Type, error) {
+	t, err := TypeName(name)
+	if !sqlerr.Is(err, sqlerr.UndefinedObject) {
+		return t, err
+	}
+	schema, typname, _ := splitName(name.Names, name.Location)
+	relation, lookupErr := b.lookup(&pg.RangeVar{Schemaname: schema, Relname: typname})
+	if lookupErr != nil {
+		return t, err
+	}
+	t = types.RecordOf(mapped(relation.Columns, func(a Attribute) types.Field { return types.Field{Name: a.Name, Type: a.Type} }))
+	t.IsArray = len(name.ArrayBounds) > 0
+	return t, nil
+}

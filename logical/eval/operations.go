@@ -1,0 +1,95 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/builtin/compare"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// CallOf describes a call with the given arguments to the function that serves it.
+func CallOf(env *builtin.Env, args []logical.Expr, result types.Type) *builtin.Call {
+	call := &builtin.Call{Env: env, Result: result, Args: make([]types.Type, len(args))}
+	for i, arg := range args {
+		call.Args[i] = arg.Type()
+	}
+	return call
+}
+
+// fuseQuotient gives a function the operands of the division that is its first argument, if it can take them.
+func fuseQuotient(e *logical.Call) *logical.Call {
+	if e.Fn.OfQuotient == nil {
+		return e
+	}
+	division, ok := e.Args[0].(*logical.Call)
+	if !ok || division.Fn.Name != "/" {
+		return e
+	}
+	fused := *e.Fn
+	fused.Scalar = fused.OfQuotient
+	return &logical.Call{Fn: &fused, Args: slices.Concat(division.Args, e.Args[1:]), T: e.T}
+}
+
+func callOperation(env *builtin.Env, e *logical.Call) operation {
+	if e.Fn.Compare != 0 {
+		return compareOperation(&logical.Compare{Op: e.Fn.Compare, Left: e.Args[0], Right: e.Args[1]})
+	}
+	kernel := e.Fn.Scalar(CallOf(env, e.Args, e.T))
+	var out vector.Vector
+	return func(n int, args []*vector.Vector) (*vector.Vector, error) {
+		out.Reset(e.T, n)
+		for _, arg := range args {
+			if arg.Flat(); !e.Fn.TakesNulls {
+				out.AddNulls(arg.Valid)
+			}
+		}
+		return &out, kernel(&out, args)
+	}
+}
+
+func compareOperation(e *logical.Compare) operation {
+	comparer := compare.NewComparer(e.Op, e.Left.Type())
+	var out vector.Vector
+	return func(n int, args []*vector.Vector) (*vector.Vector, error) {
+		out.Reset(types.Bool, n)
+		clear(out.Words)
+		for _, row := range comparer.Select(args[0], args[1]) {
+			out.Words[row] = 1
+		}
+		if e.Op.IsStrict() {
+			out.AddNulls(args[0].Flat().Valid)
+			out.AddNulls(args[1].Flat().Valid)
+		}
+		return &out, nil
+	}
+}
+
+func notOperation() operation {
+	var out vector.Vector
+	return func(n int, args []*vector.Vector) (*vector.Vector, error) {
+		out.Reset(types.Bool, n)
+		out.AddNulls(args[0].Flat().Valid)
+		for i, w := range args[0].Words {
+			out.Words[i] = w ^ 1
+		}
+		return &out, nil
+	}
+}
+
+func isNullOperation() operation {
+	var out vector.Vector
+	return func(n int, args []*vector.Vector) (*vector.Vector, error) {
+		out.Reset(types.Bool, n)
+		if !args[0].MayHaveNulls() || args[0].Flat().Valid == nil {
+			clear(out.Words)
+			return &out, nil
+		}
+		for i := range out.Words {
+			out.Words[i] = int64(args[0].Valid.Bit(i) ^ 1)
+		}
+		return &out, nil
+	}
+}

@@ -1,0 +1,77 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// perEntry runs a step once for each entry of a dictionary instead of once for each row. That needs the
+// arguments other than literals to be dictionaries with one index, as the columns of a join's build side
+// are. The result is a dictionary too, so the steps above do the same.
+type perEntry struct {
+	cache vector.DictionaryCache[*vector.Vector]
+	bases []*vector.Vector
+	out   vector.Vector
+}
+
+// lookUp returns the step's result for its current arguments, or nil if it must run for each row.
+func (p *perEntry) lookUp(s *step) *vector.Vector {
+	if p == nil {
+		return nil
+	}
+	var first *vector.Vector
+	for i, arg := range s.args {
+		switch {
+		case s.operands[i].literal != nil:
+		case arg.Dictionary() == nil:
+			return nil
+		case first == nil:
+			first = arg
+		case &arg.Index[0] != &first.Index[0] || arg.Base.Len != first.Base.Len:
+			return nil
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	if !slices.EqualFunc(p.bases, s.args, func(base, arg *vector.Vector) bool { return base == arg.Base }) {
+		p.cache, p.bases = vector.DictionaryCache[*vector.Vector]{}, p.bases[:0]
+		for _, arg := range s.args {
+			p.bases = append(p.bases, arg.Base)
+		}
+	}
+	results, _ := p.cache.Get(first, func(dictionary *vector.Vector) *vector.Vector { return p.compute(s, dictionary.Len) })
+	if results == nil {
+		return nil
+	}
+	p.out.SetIndirect(results, first.Index)
+	return &p.out
+}
+
+// compute gives nil after an error, since no row may use the entry that raised it.
+func (p *perEntry) compute(s *step, entries int) *vector.Vector {
+	var results *vector.Builder
+	args := make([]*vector.Vector, len(s.args))
+	for from := 0; from < entries; from += vector.BatchSize {
+		n := min(vector.BatchSize, entries-from)
+		for i, arg := range s.args {
+			args[i] = new(vector.Vector)
+			if l := s.operands[i].literal; l != nil {
+				args[i].SetConstant(l.t, l.value, n)
+			} else {
+				args[i].SetSlice(arg.Base, from, n)
+			}
+		}
+		out, err := s.operate(n, args)
+		if err != nil {
+			return nil
+		}
+		if results == nil {
+			results = vector.NewBuilder(out.Type)
+			results.Reserve(entries)
+		}
+		results.Append(out)
+	}
+	return results.Finish()
+}

@@ -1,0 +1,116 @@
+package logical
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/catalog"
+)
+
+// Writes is what the Modify nodes of one statement share.
+type Writes struct {
+	Snapshot *catalog.Snapshot
+	// Nodes counts them. Foreign keys are enforced after the last, before it gives a row.
+	Nodes int
+	// TargetOf binds a table that a referential action changes.
+	TargetOf func(*catalog.Relation) (*Target, error)
+}
+
+// Target is a table that is written to, with its expressions. They read Cols, which no plan has.
+type Target struct {
+	*catalog.Relation
+	Cols []*Column
+	// Defaults has each column's default or, if it is generated, its expression.
+	Defaults []Expr
+	// Conditions has the expression of each of the relation's Checks.
+	Conditions []Expr
+}
+
+// Operation is what a Modify does with each row.
+type Operation uint8
+
+// The operations.
+const (
+	Insert Operation = iota
+	Update
+	Delete
+	// Upsert updates the rows that have a RowID and inserts the others.
+	Upsert
+	// Merge is Upsert that may also delete.
+	Merge
+)
+
+// String is the statement's keyword.
+func (op Operation) String() string {
+	return [...]string{"INSERT", "UPDATE", "DELETE", "INSERT", "MERGE"}[op]
+}
+
+// Modify changes a table by all of its input. Then it gives the input rows that took effect.
+type Modify struct {
+	Input  Node
+	Op     Operation
+	Target *Target
+	Writes *Writes
+	// RowID identifies the row to update or delete. A row is changed once, however often it comes.
+	RowID *Column
+	// Deletes, if not nil, is true for the rows that a Merge deletes.
+	Deletes *Column
+	// Values are the new row.
+	Values []*Column
+	// Assigned lists the ordinals that an Update sets.
+	Assigned []int
+	// Returned are the columns of the input that RETURNING reads. Without RETURNING it gives no rows.
+	Returned  []*Column
+	Returning bool
+	// Affected is set to the number of rows changed.
+	Affected *int64
+}
+
+// Conflicts looks for the rows that are to be inserted among the unique keys of a table. Without a RowID
+// it drops those that conflict. With one, it gives every row, beside the one that it conflicts with or NULLs.
+type Conflicts struct {
+	Input    Node
+	Target   *Target
+	Writes   *Writes
+	Arbiters []*catalog.Index
+	Values   []*Column
+	RowID    *Column
+	Existing []*Column
+}
+
+func (n *Modify) Output() []*Column { return n.Returned }
+
+func (n *Conflicts) Output() []*Column {
+	return slices.Concat(n.Values, n.Existing, optional(n.RowID))
+}
+
+func (n *Modify) Inputs() []Node    { return []Node{n.Input} }
+func (n *Conflicts) Inputs() []Node { return []Node{n.Input} }
+
+func (n *Modify) WithInputs(in []Node) Node {
+	c := *n
+	c.Input = in[0]
+	return &c
+}
+
+func (n *Conflicts) WithInputs(in []Node) Node {
+	c := *n
+	c.Input = in[0]
+	return &c
+}
+
+func (n *Modify) MapExprs(f func(Expr) Expr) Node {
+	c := *n
+	if c.Values, c.Returned = mapColumns(n.Values, f), mapColumns(n.Returned, f); n.RowID != nil {
+		c.RowID = f(n.RowID).(*Column)
+	}
+	if n.Deletes != nil {
+		c.Deletes = f(n.Deletes).(*Column)
+	}
+	return &c
+}
+
+func (n *Conflicts) MapExprs(f func(Expr) Expr) Node {
+	c := *n
+	c.Values = mapColumns(n.Values, f)
+	return &c
+}

@@ -1,0 +1,11 @@
+package logical
+
+import "github.com/penstockdb/penstock/internal/types"
+
+// Prefilter is Cond, except that it never fails: if Cond does for some row, it may be true for any.
+// It drops rows early, in a plan that checks Cond itself later.
+type Prefilter struct{ Cond Expr }
+
+func (*Prefilter) Type() types.Type           { return types.Bool }
+func (e *Prefilter) Operands() []Expr         { return []Expr{e.Cond} }
+func (*Prefilter) WithOperands(o []Expr) Expr { return &Prefilter{o[0]} }

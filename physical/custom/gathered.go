@@ -1,0 +1,120 @@
+package custom
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/extension"
+	"github.com/penstockdb/penstock/internal/memory"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/physical/flow"
+	"github.com/penstockdb/penstock/physical/hashtable"
+)
+
+// gathered runs an operator that works by row over one stream of all its input. Its calls are then full and
+// many at once, however few rows each morsel has.
+func (r *run) gathered(out flow.Sink) error {
+	op := r.Plan.Call
+	arguments, columns := r.arguments(0)
+	g := &gatherer{output: r.newOutput(nil), memory: r.q.Memory.Reserve()}
+	defer g.memory.Release()
+	g.call, g.want = r.newCallers(cmp.Or(op.Concurrency, r.q.Threads)).processor(r, cmp.Or(op.BatchSize, r.q.BatchSize))
+	read := columns[len(r.Carried):]
+	g.held, g.pending = vector.NewRows(columns[:len(r.Carried)]), vector.NewRows(read)
+	if r.Plan.Memoize && !slices.ContainsFunc(read, func(t types.Type) bool { return !t.IsPlain() }) {
+		g.seen, g.results = hashtable.New(read), vector.NewRows(logical.TypesOf(r.Plan.Written))
+	}
+	err := flow.InOrder(r.q, r.In[0].Node, func(w *flow.Worker) flow.Consumer {
+		g.next = out(w)
+		return flow.PushFunc(func(input *vector.Batch) error {
+			b, err := arguments.Eval(input)
+			if err != nil {
+				return err
+			}
+			return g.add(b)
+		})
+	})
+	if err == nil {
+		err = g.drain()
+	}
+	if err != nil {
+		return err
+	}
+	return g.next.Flush()
+}
+
+type gatherer struct {
+	*output
+	call processor
+	// held has the carried columns of the rows that wait, and pending the input of their calls, up to want.
+	held, pending *vector.Rows
+	want          int
+	memory        memory.Reservation
+
+	// Gathering loses dictionaries, so a map finds its repeated inputs by value. seen, if not nil, numbers
+	// them, results has a row for each that is not pending, and numbers has that of each held row.
+	seen    *hashtable.Table
+	results *vector.Rows
+	numbers []uint32
+
+	slicer          vector.Slicer
+	fresh, repeated vector.Selector
+}
+
+func (g *gatherer) add(b *vector.Batch) error {
+	for from := 0; from < b.Len; {
+		n := min(b.Len-from, g.want-g.pending.Len)
+		carried, read := g.r.split(part(&g.slicer, b, from, n))
+		g.held.Append(&vector.Batch{Cols: carried, Len: n})
+		if g.seen != nil {
+			numbers, fresh := g.seen.Insert(read.Cols, n)
+			if g.numbers = append(g.numbers, numbers...); len(fresh) > 0 {
+				g.pending.Append(g.fresh.Select(read, fresh))
+			}
+		} else {
+			g.pending.Append(read)
+		}
+		// Rows whose results are all known need not wait.
+		if from += n; g.pending.Len == g.want || g.pending.Len == 0 || len(g.numbers) >= max(g.want, maxCombinations) {
+			if err := g.drain(); err != nil {
+				return err
+			}
+		}
+	}
+	return g.account()
+}
+
+func (g *gatherer) account() error {
+	size := g.held.Size() + g.pending.Size()
+	if g.seen != nil {
+		size += g.seen.Size() + g.results.Size() + 4*int64(cap(g.numbers))
+	}
+	return g.memory.Resize(size)
+}
+
+func (g *gatherer) drain() (err error) {
+	defer g.held.Clear()
+	defer g.pending.Clear()
+	if g.carried = g.held.Batch().Cols; g.pending.Len > 0 {
+		err = g.call(extension.Input{Batch: g.pending.Batch()}, g.take)
+	}
+	if err != nil || len(g.numbers) == 0 {
+		return err
+	}
+	err = g.emit(extension.Rows{Batch: *g.repeated.Select(g.results.Batch(), g.numbers)})
+	if g.numbers = g.numbers[:0]; g.seen.Len() > maxCombinations || g.memory.IsCrowded(g.memory.Bytes()) {
+		g.seen.Clear()
+		g.results.Clear()
+	}
+	return err
+}
+
+func (g *gatherer) take(rows extension.Rows) error {
+	if g.seen == nil {
+		return g.emit(rows)
+	}
+	g.results.Append(&rows.Batch)
+	return g.account()
+}

@@ -1,0 +1,132 @@
+// Package custom runs the table operators that users write in Go.
+package custom
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/penstockdb/penstock/internal/extension"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/eval"
+	"github.com/penstockdb/penstock/physical/flow"
+)
+
+// Operator gives the columns of Carried, and then those of Plan.Written.
+type Operator struct {
+	Plan *logical.Operator
+	// In has an entry for each of Plan.In. Its rows come sorted, by the partition's keys first.
+	In      []Input
+	Carried []*logical.Column
+	// Sparse says that the input is expected to keep few rows of each morsel.
+	Sparse bool
+
+	// InputRows counts the rows that user code is handed, and Calls the batches in which they come.
+	InputRows, Calls atomic.Int64
+}
+
+// Input is a table argument.
+type Input struct {
+	Node   flow.Node
+	Layout eval.Layout
+}
+
+// Run implements flow.Node.
+func (o *Operator) Run(q *flow.Query, out flow.Sink) (err error) {
+	ctx, cancel := context.WithCancel(q.Context)
+	defer cancel()
+	instance, err := o.Plan.Call.Open(extension.Run{Context: ctx, Memory: q.Memory, Request: o.Plan.Request})
+	if err != nil {
+		return cmp.Or(q.Err(), err)
+	}
+	r := &run{Operator: o, q: q, instance: instance}
+	defer func() { err = r.close(err) }()
+	switch kind := o.Plan.Call.Kind; {
+	case o.Plan.Call.Concurrency > 0 || o.Plan.Call.BatchSize > 0 && o.Sparse:
+		return r.gathered(out)
+	case kind.ByRow():
+		return r.rows(out)
+	case kind == extension.Partition:
+		return r.partitions(out)
+	default:
+		return r.table(out)
+	}
+}
+
+// run is one execution of an Operator.
+type run struct {
+	*Operator
+	q        *flow.Query
+	instance extension.Instance
+
+	mu      sync.Mutex
+	workers []extension.Worker
+}
+
+// close ends user code's life cycle. A failure there fails the query, unless something else has.
+func (r *run) close(err error) error {
+	var failure error
+	for _, w := range r.workers {
+		failure = cmp.Or(failure, w.Close())
+	}
+	failure = cmp.Or(failure, r.instance.Close())
+	// An error without a SQLSTATE is how a LIMIT stops its input.
+	if _, failed := errors.AsType[*sqlerr.Error](err); failed {
+		return err
+	}
+	return cmp.Or(failure, err)
+}
+
+// processor is user code, or a layer around it.
+type processor func(in extension.Input, emit func(extension.Rows) error) error
+
+// userCode returns a processor for one goroutine at a time. Its worker is set up when the first rows come.
+func (r *run) userCode() processor {
+	var worker extension.Worker
+	return func(in extension.Input, emit func(extension.Rows) error) error {
+		if worker == nil {
+			opened, err := r.instance.NewWorker()
+			if err != nil {
+				return cmp.Or(r.q.Err(), err)
+			}
+			r.mu.Lock()
+			worker, r.workers = opened, append(r.workers, opened)
+			r.mu.Unlock()
+		}
+		if in.Batch != nil {
+			r.count(in.Batch.Len)
+		} else if in.Bounds != nil {
+			r.count(in.Bounds[len(in.Bounds)-1])
+		}
+		return worker.Process(in, emit)
+	}
+}
+
+func (r *run) count(rows int) {
+	r.InputRows.Add(int64(rows))
+	r.Calls.Add(1)
+}
+
+// arguments returns what turns an input's batches into the carried columns and those that user code reads.
+func (r *run) arguments(input int) (*eval.Projection, []types.Type) {
+	var exprs []logical.Expr
+	for _, c := range r.Carried {
+		exprs = append(exprs, c)
+	}
+	exprs = append(exprs, r.Plan.In[input].Args...)
+	columns := make([]types.Type, len(exprs))
+	for i, e := range exprs {
+		columns[i] = e.Type()
+	}
+	return eval.NewProjection(r.q.Env, exprs, r.In[input].Layout), columns
+}
+
+// split undoes the joining of columns in arguments.
+func (r *run) split(b *vector.Batch) (carried []*vector.Vector, read *vector.Batch) {
+	return b.Cols[:len(r.Carried)], &vector.Batch{Cols: b.Cols[len(r.Carried):], Len: b.Len}
+}

@@ -1,0 +1,79 @@
+package flow
+
+import (
+	"github.com/penstockdb/penstock/internal/memory"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// maxHeldBytes is how far a worker runs ahead of its turn before it waits.
+const maxHeldBytes = 16 << 20
+
+// InOrder runs a node in parallel and gives its rows to a single consumer, in the order that one thread
+// would. The worker with the earliest morsel passes its batches straight on; the others hold theirs.
+func InOrder(q *Query, input Node, out Sink) error {
+	next := out(&Worker{})
+	var gates PerWorker[gate]
+	defer func() {
+		for _, g := range gates.All() {
+			g.memory.Release()
+		}
+	}()
+	err := input.Run(q, func(w *Worker) Consumer {
+		g := gates.Get(w, func() *gate { return &gate{q: q, next: next, memory: q.Memory.Reserve()} })
+		g.worker = w
+		return g
+	})
+	if err != nil {
+		return err
+	}
+	return next.Flush()
+}
+
+type gate struct {
+	q      *Query
+	worker *Worker
+	next   Consumer
+	open   bool
+	held   *vector.Rows
+	memory memory.Reservation
+	slicer vector.Slicer
+}
+
+func (g *gate) Push(b *vector.Batch) error {
+	if err := g.tryOpen(g.memory.Bytes() > maxHeldBytes); err != nil {
+		return err
+	}
+	if g.open {
+		return g.next.Push(b)
+	}
+	if g.held == nil {
+		g.held = vector.NewRows(b.Types())
+	}
+	g.held.Append(b)
+	return g.memory.Resize(g.held.Size())
+}
+
+func (g *gate) Flush() (err error) {
+	if g.held != nil && g.held.Len > 0 {
+		err = g.tryOpen(true)
+	}
+	g.open = false
+	return err
+}
+
+func (g *gate) tryOpen(wait bool) (err error) {
+	if g.open {
+		return nil
+	}
+	if g.open, err = g.worker.turn(wait); !g.open {
+		return err
+	}
+	// The consumer may wait for a slow client.
+	g.worker.releaseSlot()
+	if g.held == nil {
+		return nil
+	}
+	defer g.held.Clear()
+	g.memory.Release()
+	return g.q.Push(g.next, g.held.Batch(), &g.slicer)
+}

@@ -1,0 +1,172 @@
+package flow
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+)
+
+// Producer pushes the rows of one morsel, for one worker.
+type Producer func(morsel int) error
+
+// Worker is one thread of a pipeline.
+type Worker struct {
+	// ID is below Query.Threads.
+	ID int
+
+	run     *run
+	morsel  int
+	hasSlot bool
+}
+
+// Pipeline runs morsels 0 to n-1 in parallel, flushing after each. The order of the morsels is the order of the rows.
+func (q *Query) Pipeline(n int, out Sink, producer func(next Consumer) Producer) error {
+	return q.parallel(n, func(w *Worker) Producer {
+		next := out(w)
+		produce := producer(next)
+		return func(morsel int) error {
+			if err := produce(morsel); err != nil {
+				return err
+			}
+			return next.Flush()
+		}
+	})
+}
+
+// Each runs tasks 0 to n-1 in parallel.
+func (q *Query) Each(n int, task func(w *Worker, i int) error) error {
+	return q.parallel(n, func(w *Worker) Producer { return func(i int) error { return task(w, i) } })
+}
+
+const idle = math.MaxInt
+
+// run hands out the morsels of one pipeline, in order.
+type run struct {
+	q         *Query
+	morsels   int
+	exhausted chan struct{} // closed when no morsel is left to claim
+
+	mu       sync.Mutex
+	advanced sync.Cond
+	next     int
+	current  []int // each worker's morsel
+	err      error
+	failed   int // the morsel that gave err
+}
+
+// errAbandoned unwinds a worker after an earlier morsel has failed.
+var errAbandoned = errors.New("pipeline abandoned")
+
+func (q *Query) parallel(n int, start func(*Worker) Producer) error {
+	if n == 0 {
+		return q.Err()
+	}
+	r := &run{q: q, morsels: n, current: slices.Repeat([]int{idle}, min(n, q.Threads)), failed: idle, exhausted: make(chan struct{})}
+	r.advanced.L = &r.mu
+	first := &Worker{run: r}
+	produce := start(first)
+	var starting sync.Mutex
+	var helpers sync.WaitGroup
+	for id := 1; id < len(r.current); id++ {
+		helpers.Go(func() {
+			// A helper makes its own state. Made by one goroutine, all the workers' would share cache lines.
+			w := &Worker{ID: id, run: r}
+			producer := sync.OnceValue(func() Producer {
+				starting.Lock()
+				defer starting.Unlock()
+				return start(w)
+			})
+			r.work(w, func(morsel int) error { return producer()(morsel) })
+		})
+	}
+	r.work(first, produce)
+	helpers.Wait()
+	return r.err
+}
+
+func (r *run) work(w *Worker, produce Producer) {
+	for {
+		if w.ID == 0 {
+			w.hasSlot = r.q.Pool.tryAcquire()
+		} else if w.hasSlot = r.q.Pool.acquire(r.exhausted); !w.hasSlot {
+			return
+		}
+		morsel, ok := r.claim(w)
+		if ok {
+			r.finish(w, morsel, r.produce(produce, morsel))
+		}
+		w.releaseSlot()
+		if !ok {
+			return
+		}
+	}
+}
+
+func (r *run) produce(produce Producer, morsel int) (err error) {
+	defer sqlerr.Recover(&err)
+	if err := r.q.Err(); err != nil {
+		return err
+	}
+	return produce(morsel)
+}
+
+func (r *run) claim(w *Worker) (morsel int, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.next == r.morsels {
+		return 0, false
+	}
+	w.morsel, r.current[w.ID] = r.next, r.next
+	r.skipTo(r.next + 1)
+	return w.morsel, true
+}
+
+func (r *run) skipTo(morsel int) {
+	if r.next < r.morsels && morsel == r.morsels {
+		close(r.exhausted)
+	}
+	r.next = morsel
+}
+
+// finish keeps the error of the earliest morsel, which is the one that a single thread would have met.
+func (r *run) finish(w *Worker, morsel int, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err != nil && morsel < r.failed {
+		r.err, r.failed = err, morsel
+		r.skipTo(r.morsels)
+	}
+	r.current[w.ID] = idle
+	r.advanced.Broadcast()
+}
+
+// turn reports whether every morsel before the worker's is done, first waiting for that if asked to.
+func (w *Worker) turn(wait bool) (bool, error) {
+	r := w.run
+	if r == nil {
+		return true, nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for {
+		if r.failed < w.morsel {
+			return false, errAbandoned
+		}
+		if first := slices.Min(r.current) == w.morsel; first || !wait {
+			return first, nil
+		}
+		w.releaseSlot()
+		r.advanced.Wait()
+	}
+}
+
+// releaseSlot lets other queries use the core while this worker waits.
+func (w *Worker) releaseSlot() {
+	if w.hasSlot {
+		w.hasSlot = false
+		w.run.q.Pool.release()
+	}
+}

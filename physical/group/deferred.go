@@ -1,0 +1,150 @@
+package group
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/simd"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/physical/flow"
+	"github.com/penstockdb/penstock/physical/hashtable"
+	"github.com/penstockdb/penstock/physical/sorting"
+)
+
+// deferred gives any aggregate DISTINCT and ORDER BY. It keeps the rows of each group, and runs the
+// function over them only for the result. Its arguments are the call's, then the sort keys.
+type deferred struct {
+	q    *flow.Query
+	spec Call
+	call *builtin.Call
+
+	rows    *vector.Rows
+	groupOf []uint32
+	groups  int
+	// seen holds each group with its distinct arguments.
+	seen     *hashtable.Table
+	numbers  vector.Vector
+	keys     []*vector.Vector
+	selector vector.Selector
+
+	// byGroup lists the rows once they are all in.
+	byGroup func() *vector.Buckets
+}
+
+func newDeferred(q *flow.Query, spec Call, call *builtin.Call, columns []types.Type) *deferred {
+	d := &deferred{q: q, spec: spec, call: call, rows: vector.NewRows(columns)}
+	if spec.Distinct {
+		d.seen = hashtable.New(append([]types.Type{types.Int8}, call.Args...))
+	}
+	d.byGroup = sync.OnceValue(func() *vector.Buckets {
+		var buckets vector.Buckets
+		buckets.Fill(d.groupOf, d.groups)
+		return &buckets
+	})
+	return d
+}
+
+func (d *deferred) Grow(n int) { d.groups = max(d.groups, n) }
+
+func (d *deferred) Size() int64 {
+	bytes := d.rows.Size() + 8*int64(cap(d.groupOf))
+	if d.seen != nil {
+		bytes += d.seen.Size()
+	}
+	return bytes
+}
+
+func (d *deferred) Update(groups []uint32, args []*vector.Vector) error {
+	b, start := &vector.Batch{Cols: args, Len: len(groups)}, len(d.groupOf)
+	kept := vector.AllRows(len(groups))
+	if d.seen != nil {
+		d.numbers.Reset(types.Int8, len(groups))
+		simd.Widen(d.numbers.Words, groups, 0)
+		d.keys = append(append(d.keys[:0], &d.numbers), args[:len(d.call.Args)]...)
+		_, kept = d.seen.Insert(d.keys, len(groups))
+		b = d.selector.Select(b, kept)
+	}
+	d.rows.Append(b)
+	d.groupOf = vector.Grow(d.groupOf, start+len(kept))
+	vector.Gather(d.groupOf[start:], groups, kept)
+	return nil
+}
+
+// rowsOf lists the rows of some groups, and beside each its group's place in that list.
+func (d *deferred) rowsOf(groups []uint32) (rows, places []uint32) {
+	buckets := d.byGroup()
+	for place, g := range groups {
+		for _, row := range buckets.Of(int(g)) {
+			rows, places = append(rows, row), append(places, uint32(place))
+		}
+	}
+	return rows, places
+}
+
+// feed gives an accumulator the first columns of some rows.
+func feed(q *flow.Query, to builtin.Accumulator, columns []*vector.Vector, rows, groups []uint32) error {
+	var selector vector.Selector
+	for from := 0; from < len(rows); from += vector.BatchSize {
+		end := min(from+vector.BatchSize, len(rows))
+		b := selector.Select(&vector.Batch{Cols: columns}, rows[from:end])
+		for _, col := range b.Cols {
+			col.Flat()
+		}
+		if err := cmp.Or(q.Err(), to.Update(groups[from:end], b.Cols)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *deferred) Merge(groups []uint32, other builtin.Accumulator, from []uint32) error {
+	o := other.(*deferred)
+	rows, places := o.rowsOf(from)
+	vector.Gather(places, groups, places)
+	return feed(d.q, d, o.rows.Batch().Cols, rows, places)
+}
+
+func (d *deferred) Result(out *vector.Vector, groups []uint32) error {
+	rows, places := d.rowsOf(groups)
+	columns := d.rows.Batch().Cols
+	if keys := d.sortKeys(columns, rows, places); keys != nil {
+		order, err := sorting.New(keys).Order(len(rows), sorting.Serial)
+		if err != nil {
+			return err
+		}
+		vector.Gather(order, rows, order)
+		rows = order
+	}
+	accumulator := d.spec.Fn.New(d.call)
+	accumulator.Grow(len(groups))
+	if err := feed(d.q, accumulator, columns[:len(d.call.Args)], rows, places); err != nil {
+		return err
+	}
+	return accumulator.Result(out, vector.AllRows(len(groups)))
+}
+
+// sortKeys returns nil if the order of the rows does not matter. As in PostgreSQL, DISTINCT values come sorted.
+func (d *deferred) sortKeys(columns []*vector.Vector, rows, places []uint32) []sorting.Key {
+	if !d.spec.Fn.Ordered && len(d.spec.SortBy) == 0 {
+		return nil
+	}
+	byPlace := vector.New(types.Int8, len(rows))
+	simd.Widen(byPlace.Words, places, 0)
+	keys := []sorting.Key{{Values: byPlace}}
+	args, by := columns[:len(d.call.Args)], columns[len(d.call.Args):]
+	if d.spec.Distinct {
+		by = slices.Concat(by, args)
+	}
+	for i, column := range by {
+		key := sorting.Key{Values: new(vector.Vector)}
+		key.Values.SetIndirect(column, rows)
+		if i < len(d.spec.SortBy) {
+			key.Order = d.spec.Order[i]
+		}
+		keys = append(keys, key)
+	}
+	return keys
+}

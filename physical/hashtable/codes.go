@@ -1,0 +1,197 @@
+package hashtable
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/penstockdb/penstock/internal/simd"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// field is one key column's digit in a row's code: 0 for NULL, then the integers from base, and last
+// one for everything else, which only a lookup can meet.
+type field struct {
+	// lo and hi bound the integers seen.
+	lo, hi int64
+	seen   bool
+
+	base   int64
+	span   uint64
+	stride uint64
+
+	numbering *numbering
+}
+
+func (f *field) widen(lo, hi int64) {
+	if f.seen {
+		lo, hi = min(lo, f.lo), max(hi, f.hi)
+	}
+	f.lo, f.hi, f.seen = lo, hi, true
+}
+
+func (f *field) covers() bool {
+	return !f.seen || f.lo >= f.base && uint64(f.hi-f.base) < f.span
+}
+
+// respan covers the integers seen. A range that has been outgrown gets as much again on that side, so
+// that rising keys cause few rebuilds.
+func (f *field) respan() bool {
+	lo, hi, width := f.lo, f.hi, uint64(f.hi-f.lo)
+	if width >= math.MaxUint64-3 {
+		return false
+	}
+	if slack := int64(min(width, 1<<60)); f.span > 0 && lo > math.MinInt64/2 && hi < math.MaxInt64/2 {
+		// The side that has not been outgrown keeps its room, or keys that spread both ways would rebuild for each batch.
+		last := f.base + int64(f.span-1)
+		if lo = f.base; f.lo < f.base {
+			lo = f.lo - slack/2
+		}
+		if hi = last; f.hi > last {
+			hi = f.hi + slack
+		}
+	}
+	f.base, f.span = lo, uint64(hi-lo)+1
+	return true
+}
+
+// Bounds returns the least and greatest word of a flat vector, leaving out NULLs. With none, lo is above hi.
+func Bounds(v *vector.Vector) (lo, hi int64) {
+	if v.Valid == nil {
+		return simd.MinMax(v.Words)
+	}
+	lo, hi = math.MaxInt64, math.MinInt64
+	for i, w := range v.Words {
+		if v.Valid.Has(i) {
+			lo, hi = min(lo, w), max(hi, w)
+		}
+	}
+	return lo, hi
+}
+
+// prepare makes sure that the tier has room for the batch in scratch.
+func (t *Table) prepare(n int) {
+	if t.tier == generalTier {
+		t.general.reserve(t.groups + n)
+		return
+	}
+	coded, covered := true, t.rows > n
+	for i, key := range t.scratch.keys {
+		var words *vector.Vector
+		if key.InWords || !t.hashesStrings {
+			words = t.fields[i].observe(key)
+		}
+		t.scratch.words[i], coded = words, coded && words != nil
+		covered = covered && t.fields[i].covers()
+	}
+	if coded && covered && (t.tier == arrayTier || t.packed.hasRoom(t.groups+n)) {
+		return
+	}
+	capacity := max(t.groups+n, t.expected)
+	codes, ok := t.layOut()
+	switch {
+	case !ok || !coded:
+		t.tier, t.array, t.packed = generalTier, nil, packedIndex{}
+		t.rebuildGeneral(capacity)
+		return
+	case codes <= t.arrayLimit():
+		t.tier, t.packed = arrayTier, packedIndex{}
+		t.array = vector.Resize(t.array, int(codes))
+		clear(t.array)
+	default:
+		t.tier, t.array = packedTier, nil
+		t.packed.reset(capacity)
+	}
+	t.reindex()
+}
+
+// observe returns the integers that stand for a batch of keys, or nil if there are none.
+func (f *field) observe(key *vector.Vector) *vector.Vector {
+	if key.InWords {
+		if lo, hi := Bounds(key.Flat()); lo <= hi {
+			f.widen(lo, hi)
+		}
+		return key
+	}
+	if f.numbering == nil {
+		f.numbering = newNumbering(key.Type)
+	}
+	words := f.numbering.number(key)
+	f.widen(0, int64(f.numbering.table.Len()))
+	return words
+}
+
+// layOut gives the fields their ranges and strides, and returns the number of possible codes.
+func (t *Table) layOut() (codes uint64, ok bool) {
+	codes = 1
+	for i := range t.fields {
+		f := &t.fields[i]
+		if !f.covers() && !f.respan() {
+			return 0, false
+		}
+		var overflow uint64
+		f.stride = codes
+		if overflow, codes = bits.Mul64(codes, f.span+2); overflow != 0 {
+			return 0, false
+		}
+	}
+	return codes, true
+}
+
+// arrayLimit is the largest array worth its memory and the time to clear it.
+func (t *Table) arrayLimit() uint64 {
+	return uint64(max(1<<10, 24*max(t.groups, t.expected), min(1<<19, 64*max(t.rows, t.expected))))
+}
+
+// reindex enters the groups so far under a new layout.
+func (t *Table) reindex() {
+	s := &scratch{words: make([]*vector.Vector, len(t.keys))}
+	slices := make([]vector.Vector, len(t.keys))
+	for from := 0; from < t.groups; from += vector.BatchSize {
+		n := min(vector.BatchSize, t.groups-from)
+		for i := range t.keys {
+			slices[i].SetSlice(t.Keys(i), from, n)
+			if s.words[i] = &slices[i]; !slices[i].InWords {
+				s.words[i] = t.fields[i].numbering.numberInto(new(vector.Vector), &slices[i])
+			}
+		}
+		s.codes = vector.Resize(s.codes, n)
+		t.encode(s, false)
+		for i, code := range s.codes {
+			if t.tier == arrayTier {
+				t.array[code] = uint32(from + i + 1)
+			} else {
+				t.packed.add(code, uint32(from+i))
+			}
+		}
+	}
+}
+
+// encode combines each row's integers into its code. Only a lookup can be out of range.
+func (t *Table) encode(s *scratch, lookup bool) {
+	codes := s.codes
+	if len(t.fields) != 1 || s.words[0].Valid != nil {
+		clear(codes)
+	}
+	for c, f := range t.fields {
+		words, valid := s.words[c].Words[:len(codes)], s.words[c].Valid
+		base, span, stride := f.base, f.span, f.stride
+		switch {
+		case valid != nil:
+			for i, w := range words {
+				codes[i] += (min(uint64(w-base), span) + 1) * stride * uint64(valid.Bit(i))
+			}
+		case len(t.fields) == 1:
+			for i, w := range words {
+				codes[i] = min(uint64(w-base), span) + 1
+			}
+		case lookup:
+			for i, w := range words {
+				codes[i] += (min(uint64(w-base), span) + 1) * stride
+			}
+		default:
+			for i, w := range words {
+				codes[i] += uint64(w-base+1) * stride
+			}
+		}
+	}
+}

@@ -1,0 +1,50 @@
+package hashtable
+
+import (
+	"math/bits"
+
+	"github.com/penstockdb/penstock/internal/simd"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+// rankedIndex is a bitmap of one column's keys, in which a key's group is the number of smaller keys. At two
+// bits for each possible key, it stays in the cache long after an array or a hash table has left it.
+type rankedIndex struct {
+	lo     int64
+	blocks []rankedBlock
+}
+
+// rankedBlock covers 32 keys. The last block is empty, and stands for all that are out of range.
+type rankedBlock struct{ present, before uint32 }
+
+// NewRanked returns a finished table of the given keys of a plain type, or nil if they lie too far apart.
+// If they ascend, each is the group of its own position.
+func NewRanked(t types.Type, keys []int64) (table *Table, ascending bool) {
+	lo, hi := simd.MinMax(keys)
+	if lo > hi || uint64(hi-lo) > min(1<<12+4096*uint64(len(keys)), 1<<18+128*uint64(len(keys))) {
+		return nil, false
+	}
+	blocks, descents := make([]rankedBlock, (hi-lo)>>5+2), int64(0)
+	previous := keys[0]
+	for _, key := range keys {
+		blocks[(key-lo)>>5].present |= 1 << ((key - lo) & 31)
+		descents, previous = descents|(key-previous), key
+	}
+	groups := 0
+	for i := range blocks {
+		blocks[i].before = uint32(groups)
+		groups += bits.OnesCount32(blocks[i].present)
+	}
+	table = &Table{types: []types.Type{t}, tier: rankedTier, ranked: rankedIndex{lo, blocks}, groups: groups}
+	return table, descents >= 0 && groups == len(keys)
+}
+
+func (r *rankedIndex) find(groups []uint32, keys []int64) {
+	blocks, lo, last := r.blocks, r.lo, uint64(len(r.blocks)-1)
+	for i, key := range keys[:len(groups)] {
+		at := uint64(key - lo)
+		block := blocks[min(at>>5, last)]
+		upToKey := block.present << (^at & 31)
+		groups[i] = (block.before + uint32(bits.OnesCount32(upToKey)) - 1) | ^uint32(int32(upToKey)>>31)
+	}
+}

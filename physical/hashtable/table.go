@@ -1,0 +1,197 @@
+// Package hashtable numbers the distinct rows of key columns, for grouping, joins and DISTINCT.
+//
+// A table picks one of three tiers from the keys that it has seen, and moves on when they outgrow it.
+// While every column has a known range of integers, a row's keys combine into one exact code. Few possible
+// codes index an array; many are hashed. Otherwise the keys themselves are hashed and compared.
+// Strings that come from dictionaries are numbered, so that they too have a range. The build side of a
+// join knows all its keys beforehand, which allows a fourth tier: see NewRanked.
+package hashtable
+
+import (
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// Missing is the group of a key that is not in the table.
+const Missing = ^uint32(0)
+
+type tier uint8
+
+const (
+	arrayTier tier = iota
+	packedTier
+	generalTier
+	rankedTier
+)
+
+// Table maps rows of keys to groups, numbered from 0 in order of arrival. NULL is a key like any other.
+// Insert belongs to one goroutine; once it is done, any number of Finders may read.
+type Table struct {
+	types []types.Type
+	// keys holds each group's keys, as a Keyer gives them.
+	keys   []*vector.Builder
+	groups int
+	// rows counts the rows inserted, and expected those announced.
+	rows, expected int
+
+	// hashesStrings says that numbering strings would save nothing, and rowsAreNew that remembering entries would not either.
+	hashesStrings, rowsAreNew bool
+
+	tier    tier
+	fields  []field
+	array   []uint32
+	packed  packedIndex
+	general generalIndex
+	ranked  rankedIndex
+	entries entryGroups
+
+	scratch *scratch
+	fresh   []uint32
+	picker  vector.Selector
+}
+
+// scratch is the memory that one goroutine needs for a batch.
+type scratch struct {
+	keyers []*vector.Keyer
+	keys   []*vector.Vector
+	// words holds, for each field, the integers that stand for the batch's keys.
+	words  []*vector.Vector
+	codes  []uint64
+	groups []uint32
+	loaded []uint64
+	// clashes lists the rows whose hash led to another key.
+	clashes []uint32
+}
+
+func newScratch(keyTypes []types.Type) *scratch {
+	s := &scratch{keys: make([]*vector.Vector, len(keyTypes)), words: make([]*vector.Vector, len(keyTypes))}
+	for _, t := range keyTypes {
+		s.keyers = append(s.keyers, vector.NewKeyer(t))
+	}
+	return s
+}
+
+func (s *scratch) start(values []*vector.Vector, n int) {
+	for i, keyer := range s.keyers {
+		s.keys[i] = keyer.Keys(values[i])
+	}
+	s.codes, s.groups, s.loaded = vector.Resize(s.codes, n), vector.Resize(s.groups, n), vector.Resize(s.loaded, n)
+}
+
+// New returns an empty table for keys of the given types. With none, all rows are one group.
+func New(keyTypes []types.Type) *Table {
+	t := &Table{types: keyTypes, scratch: newScratch(keyTypes), fields: make([]field, len(keyTypes))}
+	for _, keyer := range t.scratch.keyers {
+		t.keys = append(t.keys, vector.NewBuilder(keyer.KeyType()))
+	}
+	return t
+}
+
+// NewForLookup is New for the build side of a join, whose rows come once each.
+func NewForLookup(keyTypes []types.Type) *Table {
+	t := New(keyTypes)
+	t.hashesStrings, t.rowsAreNew = true, true
+	return t
+}
+
+// Len is the number of groups.
+func (t *Table) Len() int { return t.groups }
+
+// Size is the number of bytes held.
+func (t *Table) Size() int64 {
+	size := int64(4*cap(t.array) + 16*cap(t.packed.slots) + 8*cap(t.general.slots) + 8*cap(t.general.hashes) + 4*cap(t.entries.of))
+	for _, f := range t.fields {
+		if f.numbering != nil {
+			size += f.numbering.table.Size()
+		}
+	}
+	for _, keys := range t.keys {
+		size += keys.Size()
+	}
+	return size
+}
+
+// Keys returns a column's key for each group. For a plain type these are the values themselves.
+func (t *Table) Keys(column int) *vector.Vector { return t.keys[column].Vector() }
+
+// Clear drops the groups and keeps the memory.
+func (t *Table) Clear() {
+	t.groups, t.rows, t.expected, t.tier = 0, 0, 0, arrayTier
+	t.array, t.general.hashes = t.array[:0], t.general.hashes[:0]
+	t.entries.dictionaries = nil
+	clear(t.fields)
+	for _, keys := range t.keys {
+		keys.Clear()
+	}
+}
+
+// Expect announces about n groups, so that the table need not grow.
+func (t *Table) Expect(n int) {
+	t.expected = n
+	for _, keys := range t.keys {
+		keys.Reserve(n)
+	}
+}
+
+// ExpectRange announces the bounds of a column of plain words.
+func (t *Table) ExpectRange(column int, lo, hi int64) {
+	if lo <= hi {
+		t.fields[column].widen(lo, hi)
+	}
+}
+
+// Insert returns the group of each of n rows, and the rows that began a new one. Both are valid until the next call.
+func (t *Table) Insert(values []*vector.Vector, n int) (groups, fresh []uint32) {
+	if !t.rowsAreNew && t.entries.serves(values, t.rows) {
+		return t.insertEntries(values, n)
+	}
+	return t.insertRows(values, n)
+}
+
+func (t *Table) insertRows(values []*vector.Vector, n int) (groups, fresh []uint32) {
+	s := t.scratch
+	s.start(values, n)
+	t.rows += n
+	t.fresh = t.fresh[:0]
+	t.prepare(n)
+	switch t.tier {
+	case arrayTier:
+		t.encode(s, false)
+		t.insertArray(s.codes, s.groups)
+	case packedTier:
+		t.encode(s, false)
+		t.insertPacked(s)
+	default:
+		t.insertGeneral(s)
+	}
+	if len(t.fresh) > 0 {
+		t.picker.Start(t.fresh)
+		for i, key := range s.keys {
+			if len(t.fresh) < n {
+				key = t.picker.View(key)
+			}
+			t.keys[i].Append(key)
+		}
+	}
+	return s.groups, t.fresh
+}
+
+// newGroup numbers the group that a row begins.
+func (t *Table) newGroup(row int) uint32 {
+	t.fresh = append(t.fresh, uint32(row))
+	t.groups++
+	return uint32(t.groups - 1)
+}
+
+func (t *Table) insertArray(codes []uint64, groups []uint32) {
+	array := t.array
+	groups = groups[:len(codes)]
+	for i, code := range codes {
+		entry := array[code]
+		if entry == 0 {
+			entry = t.newGroup(i) + 1
+			array[code] = entry
+		}
+		groups[i] = entry - 1
+	}
+}

@@ -1,0 +1,162 @@
+package hashtable
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/decimal"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// column makes batches of one key column. drift grows from batch to batch, so that keys outgrow their tier.
+type column struct {
+	t    types.Type
+	next func(r *rand.Rand, n, drift int) *vector.Vector
+}
+
+func flatColumn(t types.Type, value func(r *rand.Rand, drift int) types.Value) column {
+	return column{t, func(r *rand.Rand, n, drift int) *vector.Vector {
+		b, nulls := vector.NewBuilder(t), r.IntN(3) == 0
+		for range n {
+			if nulls && r.IntN(10) == 0 {
+				b.AppendValue(types.Null)
+			} else {
+				b.AppendValue(value(r, drift))
+			}
+		}
+		return b.Vector()
+	}}
+}
+
+func dictionaryOf(c column) column {
+	return column{c.t, func(r *rand.Rand, n, drift int) *vector.Vector {
+		dictionary, index := c.next(r, 20, drift), make([]uint32, n)
+		dictionary.Shared = true
+		for i := range index {
+			index[i] = r.Uint32N(20)
+		}
+		v := new(vector.Vector)
+		v.SetIndirect(dictionary, index)
+		return v
+	}}
+}
+
+var (
+	texts    = flatColumn(types.Text, func(r *rand.Rand, drift int) types.Value { return types.BytesValue(fmt.Sprint(r.IntN(5 + 9*drift))) })
+	numerics = flatColumn(types.Numeric, func(r *rand.Rand, drift int) types.Value {
+		return types.DecimalValue(decimal.New(r.Int64N(4)*10, r.IntN(1+drift%2)))
+	})
+	columns = []column{
+		texts, dictionaryOf(texts), numerics, dictionaryOf(numerics),
+		flatColumn(types.Int8, func(r *rand.Rand, _ int) types.Value { return types.WordValue(r.Int64N(5)) }),
+		flatColumn(types.Int8, func(r *rand.Rand, drift int) types.Value { return types.WordValue((r.Int64N(40) - 20) << (5 * drift)) }),
+		flatColumn(types.Int8, func(r *rand.Rand, drift int) types.Value {
+			return types.WordValue([]int64{0, math.MaxInt64, math.MinInt64}[r.IntN(1+min(drift/3, 2))])
+		}),
+		flatColumn(types.Float8, func(r *rand.Rand, _ int) types.Value {
+			return types.FloatValue([]float64{0, math.Copysign(0, -1), math.NaN(), 1.5}[r.IntN(4)])
+		}),
+	}
+)
+
+func keyOf(cols []*vector.Vector, row int) (key string) {
+	for _, col := range cols {
+		if value := col.Value(row); !value.Null {
+			key += string(types.AppendKey([]byte{1}, col.Type, value))
+		}
+		key += "|"
+	}
+	return key
+}
+
+func TestTableAgreesWithAMap(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		var picked []column
+		var keyTypes []types.Type
+		for range r.IntN(4) {
+			c := columns[r.IntN(len(columns))]
+			picked, keyTypes = append(picked, c), append(keyTypes, c.t)
+		}
+		batch := func(n, drift int) (cols []*vector.Vector) {
+			for _, c := range picked {
+				cols = append(cols, c.next(r, n, drift))
+			}
+			// As a join gives them: dictionaries under one index.
+			if seed%3 == 0 && drift%4 != 3 {
+				index := make([]uint32, n)
+				for i := range index {
+					index[i] = r.Uint32N(uint32(n))
+				}
+				for i, col := range cols {
+					col.Detach().Shared, cols[i] = true, new(vector.Vector)
+					cols[i].SetIndirect(col, index)
+				}
+			}
+			return cols
+		}
+		forLookup := seed%2 == 0
+		table, want := map[bool]*Table{false: New(keyTypes), true: NewForLookup(keyTypes)}[forLookup], map[string]uint32{}
+		for drift := range 10 {
+			if r.IntN(15) == 0 {
+				table.Clear()
+				clear(want)
+			}
+			n := 1 + r.IntN(100)
+			cols := batch(n, drift)
+			groups, _ := table.Insert(cols, n)
+			for i, got := range groups {
+				key := keyOf(cols, i)
+				if _, ok := want[key]; !ok {
+					want[key] = uint32(len(want))
+				}
+				if got != want[key] {
+					t.Fatalf("seed %d: inserted %q in group %d, want %d", seed, key, got, want[key])
+				}
+			}
+		}
+		finder := table.NewFinder()
+		for drift := range 12 {
+			cols := batch(50, drift)
+			for i, got := range finder.Find(cols, 50) {
+				if group, ok := want[keyOf(cols, i)]; ok && got != group || !ok && got != Missing {
+					t.Fatalf("seed %d: found %q in group %d", seed, keyOf(cols, i), got)
+				}
+			}
+		}
+	}
+}
+
+func TestRankedTableAgreesWithASearch(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		lo := []int64{-40, math.MinInt64, math.MaxInt64 - 99}[r.IntN(3)]
+		keys := make([]int64, 1+r.IntN(30))
+		for i := range keys {
+			keys[i] = lo + r.Int64N(100)
+		}
+		sorted := slices.Compact(slices.Sorted(slices.Values(keys)))
+		if r.IntN(2) == 0 {
+			keys = sorted
+		}
+		table, ascending := NewRanked(types.Int8, keys)
+		if ascending != slices.Equal(keys, sorted) || table.Len() != len(sorted) {
+			t.Fatalf("%v: %d groups, ascending is %v", keys, table.Len(), ascending)
+		}
+		wanted := vector.New(types.Int8, 300)
+		for i := range wanted.Words {
+			wanted.Words[i] = lo - 100 + int64(i)
+		}
+		wanted.SetNull(r.IntN(300))
+		for i, got := range table.NewFinder().Find([]*vector.Vector{wanted}, 300) {
+			want, ok := slices.BinarySearch(sorted, wanted.Words[i])
+			if ok = ok && !wanted.IsNull(i); ok && got != uint32(want) || !ok && got != Missing {
+				t.Fatalf("%v: found %d in group %d", keys, wanted.Words[i], got)
+			}
+		}
+	}
+}

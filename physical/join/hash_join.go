@@ -1,0 +1,202 @@
+// Package join holds the join operators, and the filters that a hash join sends ahead to its scans.
+package join
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/eval"
+	"github.com/penstockdb/penstock/physical/flow"
+)
+
+// Side is one input of a join.
+type Side struct {
+	Node flow.Node
+	Cols []*logical.Column
+}
+
+// Key is an equality between the two sides.
+type Key struct {
+	Probe logical.Expr
+	Build *logical.Column
+	// NullsEqual makes it IS NOT DISTINCT FROM.
+	NullsEqual bool
+	// Filter, if not nil, is filled from the build side before the probe side runs.
+	Filter *KeyFilter
+}
+
+// keyType is the type under which both sides give comparable keys.
+func (k Key) keyType() types.Type {
+	if t := k.Build.T; t.Equal(k.Probe.Type()) {
+		return t
+	}
+	return k.Build.T.Base()
+}
+
+// Condition is what a pair of rows must meet. Without keys, every pair is tried.
+type Condition struct {
+	Keys     []Key
+	Residual []logical.Expr
+}
+
+// Hash keeps one side in memory, indexed by its keys, and streams the other past it.
+type Hash struct {
+	Kind         logical.JoinKind
+	Probe, Build Side
+	// BuildIsLeft says that Kind is about the rows of Build.
+	BuildIsLeft bool
+	On          Condition
+	// Guard reads only the probe side. A row that fails it matches nothing, and raises no error.
+	Guard []logical.Expr
+	// Mark is set for a mark join.
+	Mark *Mark
+	// Output lists columns of either side, and the mark.
+	Output []*logical.Column
+
+	// isPartition marks the join of some partitions of a join that has spilled.
+	isPartition bool
+}
+
+// keepsLoneProbeRows reports whether a probe row without a match is in the output.
+func (j *Hash) keepsLoneProbeRows() bool {
+	return j.Kind == logical.FullJoin || !j.BuildIsLeft && j.Kind != logical.InnerJoin && j.Kind != logical.SemiJoin
+}
+
+// CanFilterProbe reports whether probe rows without a match may be dropped before they get here.
+func (j *Hash) CanFilterProbe() bool { return !j.keepsLoneProbeRows() }
+
+// tracksBuildRows reports whether the output depends on which build rows had a match.
+func (j *Hash) tracksBuildRows() bool {
+	return j.Kind == logical.FullJoin || j.BuildIsLeft && j.Kind != logical.InnerJoin
+}
+
+// built is the build side of one run.
+type built struct {
+	*Hash
+	q *flow.Query
+	// rows ends with a row of NULLs, past its Len, if lone probe rows need one.
+	rows   *vector.Batch
+	layout eval.Layout
+	index  *index
+	marks  *markIndexes
+	// failure is the error of a subquery, held until a row needs its result.
+	failure error
+}
+
+// Run implements flow.Node.
+func (j *Hash) Run(q *flow.Query, out flow.Sink) error {
+	rows := &flow.Buffer{Columns: logical.TypesOf(j.Build.Cols), BytesPerRow: indexBytesPerRow, MaySpill: len(j.On.Keys) > 0 && !j.isPartition}
+	defer rows.Close()
+	err := rows.Fill(q, j.Build.Node)
+	if err == nil && rows.Spilled() {
+		return j.runSpilled(q, rows, out)
+	}
+	b := &built{Hash: j, q: q, layout: eval.LayoutOf(j.Build.Cols)}
+	if err == nil {
+		b.rows, err = rows.Whole(j.keepsLoneProbeRows() && j.Kind.GivesRight())
+	} else if j.Kind == logical.SingleJoin || j.Kind == logical.MarkJoin {
+		b.failure, b.rows, err = err, nullRow(rows.Columns), nil
+	}
+	if err != nil {
+		return err
+	}
+	return b.run(out)
+}
+
+// indexBytesPerRow is the most that an index commonly takes for a row.
+const indexBytesPerRow = 56
+
+func (b *built) run(out flow.Sink) (err error) {
+	j, q, on := b.Hash, b.q, b.On
+	if b.Mark != nil {
+		on, b.marks = b.Mark.whenTrue(b.On), b.newMarkIndexes()
+	}
+	filtered := slices.DeleteFunc(slices.Clone(j.On.Keys), func(key Key) bool { return key.Filter == nil || j.isPartition })
+	for _, key := range filtered {
+		defer key.Filter.clear()
+	}
+	if err := b.prepare(on, filtered); err != nil {
+		return err
+	}
+	var matched flow.PerWorker[vector.Bitmap]
+	if b.index.table.Len() > 0 || j.keepsLoneProbeRows() {
+		err = j.Probe.Node.Run(q, func(w *flow.Worker) flow.Consumer {
+			p := b.newProber(out(w))
+			if j.tracksBuildRows() {
+				p.matchedBuild = *matched.Get(w, b.newBitmap)
+			}
+			return flow.Stream(p.next, p.push)
+		})
+	}
+	if err != nil || !j.tracksBuildRows() {
+		return err
+	}
+	return b.emitBuildRows(matched.All(), out)
+}
+
+// prepare makes the index and fills the filters of the given keys, side by side if there are enough rows.
+func (b *built) prepare(on Condition, filtered []Key) error {
+	task := func(_ *flow.Worker, i int) (err error) {
+		if i == 0 {
+			b.index, err = b.newIndex(on, nil)
+		} else {
+			key := filtered[i-1]
+			key.Filter.fill(key, b.column(key.Build), b.rows.Len)
+		}
+		return err
+	}
+	if b.rows.Len > 4*vector.BatchSize {
+		return b.q.Each(1+len(filtered), task)
+	}
+	for i := range 1 + len(filtered) {
+		if err := task(nil, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nullRow returns a batch without rows whose columns hold one NULL.
+func nullRow(columns []types.Type) *vector.Batch {
+	b := new(vector.Batch)
+	for _, t := range columns {
+		b.Cols = append(b.Cols, vector.FromValues(t, types.Null))
+	}
+	return b
+}
+
+func (b *built) column(c *logical.Column) *vector.Vector { return b.rows.Cols[b.layout.Position(c)] }
+
+func (b *built) newBitmap() *vector.Bitmap {
+	bitmap := make(vector.Bitmap, vector.BitmapWords(b.rows.Len))
+	return &bitmap
+}
+
+// emitBuildRows gives the build rows that had a match, for a semi join, and otherwise those that had none.
+func (b *built) emitBuildRows(matched []*vector.Bitmap, out flow.Sink) error {
+	wanted := *b.newBitmap()
+	for i := range wanted {
+		for _, m := range matched {
+			wanted[i] |= (*m)[i]
+		}
+		if b.Kind != logical.SemiJoin {
+			wanted[i] = ^wanted[i]
+		}
+	}
+	return b.q.Ranges(b.rows.Len, out, func() func(from, count int) (*vector.Batch, error) {
+		pairs := newPairing(b.Output, b.Probe.Cols, b.rows, b.layout)
+		probeNulls := nullRow(logical.TypesOf(b.Probe.Cols))
+		var rows []uint32
+		return func(from, count int) (*vector.Batch, error) {
+			rows = slices.Grow(rows[:0], count)
+			for row := range uint32(count) {
+				rows = append(rows, uint32(from)+row)
+			}
+			rows = wanted.KeepSet(rows)
+			return pairs.of(probeNulls, builtin.FirstGroup(len(rows)), rows), nil
+		}
+	})
+}

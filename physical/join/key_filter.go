@@ -1,0 +1,177 @@
+package join
+
+import (
+	"math/bits"
+
+	"github.com/penstockdb/penstock/internal/simd"
+	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical/eval"
+	"github.com/penstockdb/penstock/physical/hashtable"
+)
+
+// KeyFilter tells the operators below a join's probe side which keys the build side has, so that they
+// drop other rows early. It is a bitmap where the keys are dense and a Bloom filter elsewhere.
+type KeyFilter struct {
+	wanted bool
+	// mostListed, if not 0, also keeps the keys themselves while there are no more than that.
+	mostListed int
+	// set is nil while the join has no use for the filter, as after it has spilled.
+	set *keySet
+}
+
+type keySet struct {
+	t          types.Type
+	keepsNulls bool
+	// values is nil unless the keys are listed.
+	values []types.Value
+	// lo and hi bound keys that are words.
+	lo, hi int64
+	// exact has a bit for each word from lo to hi, and a clear one for all others.
+	exact vector.Bitmap
+	bloom []uint64
+	shift uint
+}
+
+// maxExactBits keeps a bitmap within the processor's caches.
+const maxExactBits = 1 << 27
+
+// Want is called by whoever will apply the filter. Otherwise it is never filled.
+func (f *KeyFilter) Want() { f.wanted = true }
+
+func (f *KeyFilter) fill(key Key, values *vector.Vector, n int) {
+	if !f.wanted {
+		return
+	}
+	var rows vector.Vector
+	rows.SetSlice(values, 0, n)
+	s := &keySet{t: key.keyType(), keepsNulls: key.NullsEqual}
+	keys := vector.NewKeyer(s.t).Keys(&rows).Flat()
+	if f.set = s; f.mostListed > 0 {
+		s.values = distinctValues(&rows, f.mostListed)
+	}
+	if keys.InWords {
+		s.lo, s.hi = hashtable.Bounds(keys)
+		if span := uint64(s.hi - s.lo); s.lo <= s.hi && span < min(maxExactBits, 1<<18+1024*uint64(n)) {
+			s.exact = make(vector.Bitmap, vector.BitmapWords(int(span)+2))
+			for i, w := range keys.Words {
+				if !keys.IsNull(i) {
+					s.exact.Set(int(w - s.lo))
+				}
+			}
+			return
+		}
+	}
+	size := bits.Len(uint(n/4 + 16))
+	s.bloom, s.shift = make([]uint64, 1<<size), uint(64-size)
+	hashes := make([]uint64, n)
+	hashtable.Hash(hashes, []*vector.Vector{keys})
+	for _, hash := range hashes {
+		s.bloom[hash>>s.shift] |= bloomBits(hash)
+	}
+}
+
+func (f *KeyFilter) clear() { f.set = nil }
+
+// bloomBits picks three bits of one word, so that a test is a single load.
+func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>16&63) | 1<<(hash>>24&63) }
+
+// Excludes reports whether no row within a zone can have a match.
+func (f *KeyFilter) Excludes(zone source.Zone) bool {
+	s := f.set
+	if s == nil || s.keepsNulls && !zone.NoNulls {
+		return false
+	}
+	return zone.AllNulls || zone.HasBounds && s.t.InWord() && s.t.IsPlain() && (zone.Max.Word < s.lo || zone.Min.Word > s.hi)
+}
+
+// AddTo makes a filter apply f to one of its columns.
+func (f *KeyFilter) AddTo(filter *eval.Filter, column int) {
+	if f.set == nil {
+		return
+	}
+	cost := 5.0
+	if f.set.exact != nil {
+		cost = 2
+	}
+	filter.AddOptional(&keyPredicate{set: f.set, column: column, keyer: vector.NewKeyer(f.set.t)}, column, cost)
+}
+
+type keyPredicate struct {
+	set     *keySet
+	column  int
+	keyer   *vector.Keyer
+	entries vector.DictionaryCache[vector.Bitmap]
+	hashes  []uint64
+	passes  vector.Bitmap
+	rows    []uint32
+}
+
+func (p *keyPredicate) Select(b *vector.Batch) ([]uint32, error) {
+	v := b.Cols[p.column]
+	if !v.InWords {
+		if passes, ok := p.entries.Get(v, p.testEntries); ok {
+			rows, n := vector.Resize(p.rows, v.Len), 0
+			for i, entry := range v.Index {
+				rows[n] = uint32(i)
+				n += passes.Bit(int(entry))
+			}
+			p.rows = rows
+			return rows[:n], nil
+		}
+	}
+	return p.test(v), nil
+}
+
+func (p *keyPredicate) testEntries(dictionary *vector.Vector) vector.Bitmap {
+	passes := make(vector.Bitmap, vector.BitmapWords(dictionary.Len))
+	for _, entry := range p.test(dictionary) {
+		passes.Set(int(entry))
+	}
+	return passes
+}
+
+func (p *keyPredicate) test(values *vector.Vector) []uint32 {
+	s, keys := p.set, p.keyer.Keys(values).Flat()
+	rows, n := vector.Resize(p.rows, keys.Len), 0
+	p.rows = rows
+	if s.exact != nil {
+		n = len(simd.SelectInBitmap(rows, keys.Words, s.lo, s.hi, s.exact))
+	} else {
+		p.hashes = vector.Resize(p.hashes, keys.Len)
+		hashtable.Hash(p.hashes, []*vector.Vector{keys})
+		for i, hash := range p.hashes {
+			rows[n] = uint32(i)
+			n += int(types.BoolWord(bloomBits(hash)&^s.bloom[hash>>(s.shift&63)] == 0))
+		}
+		if keys.InWords {
+			n = len(s.withinBounds(rows[:n], keys.Words))
+		}
+	}
+	switch {
+	case keys.Valid == nil:
+		return rows[:n]
+	case !s.keepsNulls:
+		return keys.Valid.KeepSet(rows[:n])
+	}
+	p.passes = append(p.passes[:0], keys.Valid...)
+	p.passes.Invert()
+	for _, row := range rows[:n] {
+		p.passes.Set(int(row))
+	}
+	for i := range rows {
+		rows[i] = uint32(i)
+	}
+	return p.passes.KeepSet(rows)
+}
+
+// withinBounds drops the false matches that Excludes would, so that a key fares alike in every zone.
+func (s *keySet) withinBounds(rows []uint32, keys []int64) []uint32 {
+	n := 0
+	for _, row := range rows {
+		rows[n] = row
+		n += int(types.BoolWord(keys[row] >= s.lo) & types.BoolWord(keys[row] <= s.hi))
+	}
+	return rows[:n]
+}

@@ -1,0 +1,128 @@
+package join
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/eval"
+)
+
+// Mark is the test of a mark join. A row's mark is true if the test is true for one of its matches, else
+// NULL if the test is NULL for one, else false. Each of those is a search of its own.
+type Mark struct {
+	// Test is nil if it is always true.
+	Test logical.Expr
+	// Parts is Test taken apart.
+	Parts Condition
+}
+
+func (m *Mark) whenTrue(on Condition) Condition {
+	return Condition{slices.Concat(on.Keys, m.Parts.Keys), slices.Concat(on.Residual, m.Parts.Residual)}
+}
+
+func (m *Mark) whenNull(on Condition) Condition {
+	return Condition{on.Keys, append(slices.Clone(on.Residual), &logical.IsNull{Arg: m.Test})}
+}
+
+// markIndexes are made when a probe row first needs them. Equalities are NULL only where a key is, so a
+// probe row without NULL keys is tried only against the build rows with one.
+type markIndexes struct {
+	withNulls, all func() (*index, error)
+}
+
+func (b *built) newMarkIndexes() *markIndexes {
+	x := &markIndexes{all: sync.OnceValues(func() (*index, error) { return b.newIndex(b.Mark.whenNull(b.On), nil) })}
+	if len(b.Mark.Parts.Residual) > 0 {
+		x.withNulls = x.all
+		return x
+	}
+	var complete vector.Bitmap
+	for _, key := range b.Mark.Parts.Keys {
+		if valid := b.column(key.Build).Valid; valid != nil {
+			complete = intersection(complete, valid, b.rows.Len)
+		}
+	}
+	if complete != nil {
+		complete.Invert()
+		x.withNulls = sync.OnceValues(func() (*index, error) { return b.newIndex(b.Mark.whenNull(b.On), complete) })
+	}
+	return x
+}
+
+// marker computes the marks of one worker's batches.
+type marker struct {
+	*built
+	keys     *eval.Projection
+	selector vector.Selector
+	matchers map[*index]*matcher
+
+	unknown                    vector.Bitmap
+	open, complete, incomplete []uint32
+}
+
+func (b *built) newMarker() *marker {
+	var keys []logical.Expr
+	for _, key := range b.Mark.Parts.Keys {
+		keys = append(keys, key.Probe)
+	}
+	return &marker{built: b, keys: eval.NewProjection(b.q.Env, keys, eval.LayoutOf(b.Probe.Cols)), matchers: map[*index]*matcher{}}
+}
+
+// mark fills out, given the rows that passed the guard and those for which the test is true.
+func (m *marker) mark(out *vector.Vector, probe *vector.Batch, guarded []uint32, matched vector.Bitmap) error {
+	out.Reset(types.Bool, probe.Len)
+	for i := range out.Words {
+		out.Words[i] = int64(matched.Bit(i))
+	}
+	if m.Mark.Test == nil || m.rows.Len == 0 {
+		return nil
+	}
+	matched.Invert()
+	if m.open = matched.KeepSet(append(m.open[:0], guarded...)); len(m.open) == 0 {
+		return nil
+	}
+	keys, err := m.keys.Eval(m.selector.Select(probe, m.open))
+	if err != nil {
+		return err
+	}
+	if m.marks.withNulls == nil && !slices.ContainsFunc(keys.Cols, (*vector.Vector).MayHaveNulls) {
+		return nil
+	}
+	m.complete, m.incomplete = m.complete[:0], m.incomplete[:0]
+	for i, row := range m.open {
+		if slices.ContainsFunc(keys.Cols, func(key *vector.Vector) bool { return key.Flat().IsNull(i) }) {
+			m.incomplete = append(m.incomplete, row)
+		} else {
+			m.complete = append(m.complete, row)
+		}
+	}
+	m.unknown = vector.Resize(m.unknown, len(matched))
+	clear(m.unknown)
+	if err := m.search(m.marks.withNulls, probe, m.complete); err != nil {
+		return err
+	}
+	err = m.search(m.marks.all, probe, m.incomplete)
+	m.unknown.Invert()
+	out.AddNulls(m.unknown)
+	return err
+}
+
+func (m *marker) search(index func() (*index, error), probe *vector.Batch, rows []uint32) error {
+	if index == nil || len(rows) == 0 {
+		return nil
+	}
+	x, err := index()
+	if err != nil {
+		return err
+	}
+	if m.matchers[x] == nil {
+		m.matchers[x] = m.newMatcher(x)
+	}
+	if err := m.matchers[x].lookUp(probe, rows); err != nil {
+		return err
+	}
+	return m.matchers[x].exists(probe, m.unknown)
+}

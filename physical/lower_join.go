@@ -1,0 +1,210 @@
+package physical
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/physical/explain"
+	"github.com/penstockdb/penstock/physical/join"
+)
+
+func (l *lowerer) join(n *logical.Join, d demand) stage {
+	if n.Dependent {
+		return l.dependentJoin(n, d)
+	}
+	j := &join.Hash{Kind: n.Kind, Output: d.needed.Pick(n.Output())}
+	j.BuildIsLeft = n.BuildLeft && n.Kind != logical.FullJoin && n.Kind != logical.MarkJoin && n.Kind != logical.SingleJoin
+	probeNode, buildNode := n.Left, n.Right
+	if j.BuildIsLeft {
+		probeNode, buildNode = buildNode, probeNode
+	}
+	if !j.BuildIsLeft {
+		buildNode = l.enoughOfRight(n)
+	}
+	split := conditionSplitter{l.analysis.Output(probeNode), l.analysis.Output(buildNode), &inputs{ids: l.ids}}
+	var pairwise []logical.Expr
+	j.Guard, pairwise = splitGuard(n.On, split.probe)
+	j.On = split.condition(pairwise)
+	read := d.reading(j.On.Residual...)
+	if n.Kind == logical.MarkJoin {
+		j.Mark = new(join.Mark)
+		if !logical.EqualExprs(n.Test, logical.True) {
+			j.Mark.Test, j.Mark.Parts, read = n.Test, split.condition(logical.Conjuncts(n.Test)), read.reading(n.Test)
+		}
+	}
+	for _, c := range read.needed.Pick(buildNode.Output()) {
+		split.built.position(c)
+	}
+
+	filters := passingFilters(n, d.filters).reading(logical.ExprsOf(n)...)
+	if n.Kind == logical.SingleJoin {
+		filters = filters.exposed()
+	}
+	build := l.compute(buildNode, split.built.items, filters.filteredOn(split.build).filters)
+	probeDemand := demand{read.reading(n.On...).needed, filters.filteredOn(split.probe).filters}
+	for i, key := range j.On.Keys {
+		if col, ok := keyColumn(key.Probe); ok && j.CanFilterProbe() && !l.NoRuntimeFilters {
+			j.On.Keys[i].Filter = new(join.KeyFilter)
+			probeDemand.filters = append(probeDemand.filters, columnFilter{col: col, filter: j.On.Keys[i].Filter})
+		}
+	}
+	probe := l.lower(probeNode, probeDemand)
+	j.Probe, j.Build = probe.side(), build.side()
+	return l.add(j, j.Output, func(shown *explain.Node) { describeJoin(shown, n, j) }, probe, build)
+}
+
+// enoughOfRight cuts short a subquery of which only the number of rows matters: EXISTS needs one, and a
+// scalar subquery fails at the second.
+func (l *lowerer) enoughOfRight(n *logical.Join) logical.Node {
+	rows := int64(1)
+	switch {
+	case logical.ColumnsOf(logical.ExprsOf(n)...).Intersects(l.analysis.Output(n.Right)) || l.analysis.AtMostOneRow(n.Right):
+		return n.Right
+	case n.Kind == logical.SingleJoin:
+		rows = 2
+	case n.Kind.GivesRight():
+		return n.Right
+	}
+	return &logical.Limit{Input: n.Right, Count: &logical.Const{T: types.Int8, Value: types.WordValue(rows)}, Offset: logical.NullOf(types.Int8)}
+}
+
+// keyColumn returns the column whose values a key has. A varchar is compared as text.
+func keyColumn(key logical.Expr) (*logical.Column, bool) {
+	if call, ok := key.(*logical.Call); ok && call.Fn.IsCast && call.T.Is(types.KindText) && call.Args[0].Type().Is(types.KindVarchar) {
+		key = call.Args[0]
+	}
+	col, ok := key.(*logical.Column)
+	return col, ok
+}
+
+// splitGuard parts the conditions that read only some columns from the rest.
+func splitGuard(conds []logical.Expr, cols logical.ColSet) (guard, rest []logical.Expr) {
+	for _, cond := range conds {
+		// A condition that can fail must not see rows that one before it would have stopped.
+		if logical.ColumnsOf(cond).SubsetOf(cols) && !logical.IsVolatile(cond) && (rest == nil || !logical.CanFail(cond)) {
+			guard = append(guard, cond)
+		} else {
+			rest = append(rest, cond)
+		}
+	}
+	return guard, rest
+}
+
+// conditionSplitter finds the keys in a join's conditions, and has the build side compute its half of each.
+type conditionSplitter struct {
+	probe, build logical.ColSet
+	built        *inputs
+}
+
+func (s conditionSplitter) condition(conds []logical.Expr) (c join.Condition) {
+	for _, cond := range conds {
+		if equal, ok := logical.Equality(cond, s.probe, s.build); ok {
+			c.Keys = append(c.Keys, join.Key{Probe: equal.Left, Build: s.built.column(equal.Right), NullsEqual: equal.Op == builtin.NotDistinct})
+		} else {
+			c.Residual = append(c.Residual, cond)
+		}
+	}
+	return c
+}
+
+// passingFilters returns the filters from above that may run on the inputs of a join. A side qualifies
+// if the join never adds NULLs for it. What holds for one column of an equality holds for the other,
+// if a row without a partner is of no use on that side.
+func passingFilters(n *logical.Join, filters []columnFilter) (d demand) {
+	if n.Kind == logical.FullJoin || len(filters) == 0 {
+		return d
+	}
+	sides := n.Left.Output()
+	if n.Kind == logical.InnerJoin {
+		sides = n.Output()
+	}
+	d = demand{filters: filters}.filteredOn(logical.SetOf(sides...))
+	for _, f := range d.filters {
+		for _, cond := range n.On {
+			if other := equatedWith(cond, f.col); other != nil && (n.Kind == logical.InnerJoin || logical.OutputSet(n.Right).Has(other)) {
+				d.filters = append(d.filters, f.on(other))
+			}
+		}
+	}
+	return d
+}
+
+// equatedWith returns the column that a condition sets equal to col, if its values give the same keys.
+func equatedWith(cond logical.Expr, col *logical.Column) *logical.Column {
+	c, ok := cond.(*logical.Compare)
+	if !ok || c.Op != builtin.Equal && c.Op != builtin.NotDistinct {
+		return nil
+	}
+	for _, pair := range [][2]logical.Expr{{c.Left, c.Right}, {c.Right, c.Left}} {
+		if other, ok := pair[1].(*logical.Column); ok && pair[0] == logical.Expr(col) && (other.T.IsPlain() || other.T.Equal(col.T)) {
+			return other
+		}
+	}
+	return nil
+}
+
+func describeJoin(shown *explain.Node, n *logical.Join, j *join.Hash) {
+	kind := n.Kind.String()
+	if j.BuildIsLeft && n.Kind == logical.LeftJoin {
+		kind = "Right"
+	} else if j.BuildIsLeft && n.Kind != logical.InnerJoin {
+		kind = "Right " + kind
+	}
+	shown.Hidden("Join Type", kind)
+	if shown.Type = "Hash Join"; len(j.On.Keys) == 0 && (j.Mark == nil || len(j.Mark.Parts.Keys) == 0) {
+		shown.Type = "Nested Loop"
+	}
+	if n.Kind != logical.InnerJoin {
+		shown.Subject = "(" + kind + ")"
+	}
+	others := slices.Concat(j.Guard, j.On.Residual)
+	describeConditions(shown, "Hash Cond", slices.DeleteFunc(slices.Clone(n.On), func(e logical.Expr) bool { return slices.Contains(others, e) }))
+	describeConditions(shown, "Join Filter", others)
+	if j.Mark != nil && j.Mark.Test != nil {
+		shown.Text("Mark Cond", logical.FormatExpr(n.Test))
+	}
+}
+
+func describeConditions(shown *explain.Node, name string, conds []logical.Expr) {
+	if len(conds) > 0 {
+		shown.Text(name, logical.FormatExpr(logical.Conjunction(conds)))
+	}
+}
+
+func (l *lowerer) dependentJoin(n *logical.Join, d demand) stage {
+	leftCols := l.analysis.Output(n.Left)
+	j := &join.Dependent{Kind: n.Kind, Output: d.needed.Pick(n.Output())}
+	rightNode := n.Right
+	var pairwise []logical.Expr
+	if j.Guard, pairwise = splitGuard(n.On, leftCols); pairwise != nil {
+		rightNode = &logical.Filter{Input: rightNode, Conds: pairwise}
+	}
+	if n.Kind == logical.MarkJoin {
+		rightNode = &logical.Project{Input: rightNode, Items: []logical.Item{{Col: n.Mark, Expr: n.Test}}}
+		d.needed = d.needed.With(n.Mark)
+	}
+
+	enclosing := l.parameters
+	l.parameters = map[logical.ColID]logical.Expr{}
+	maps.Copy(l.parameters, enclosing)
+	outer := l.analysis.Outer(rightNode).Pick(n.Left.Output())
+	for _, c := range outer {
+		p := &logical.Parameter{Col: c}
+		j.Parameters, l.parameters[c.ID] = append(j.Parameters, p), p
+	}
+	wanted := d.needed.Minus(leftCols)
+	right := l.lower(rightNode, demand{needed: wanted}).narrowed(wanted)
+	l.parameters = enclosing
+
+	leftDemand := d.reading(j.Guard...).filteredOn(leftCols).exposed()
+	left := l.lower(n.Left, demand{leftDemand.needed.With(outer...), leftDemand.filters})
+	j.Left, j.Right = left.side(), right.side()
+	return l.add(j, j.Output, func(shown *explain.Node) {
+		shown.Type, shown.Subject = "Dependent Join", "("+n.Kind.String()+")"
+		shown.Hidden("Join Type", n.Kind.String())
+		describeConditions(shown, "Join Filter", j.Guard)
+	}, left, right)
+}

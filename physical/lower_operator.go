@@ -1,0 +1,82 @@
+package physical
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/extension"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/physical/custom"
+	"github.com/penstockdb/penstock/physical/explain"
+)
+
+func (l *lowerer) operator(n *logical.Operator, d demand) stage {
+	passing := joinFilterable(n)
+	below, above := d.filteredOn(passing), d.filteredOn(logical.OutputSet(n).Minus(passing))
+	for _, f := range above.filters {
+		d.needed = d.needed.With(f.col)
+	}
+	op := &custom.Operator{Plan: n, Carried: d.needed.Pick(n.Carried)}
+	op.Sparse = n.Call.BatchSize > 0 && l.isSparse(n.In[0].Node)
+	var inputs []stage
+	for _, in := range n.In {
+		input := in.Node
+		if keys := slices.Concat(ascending(n.PartitionBy), in.OrderBy); len(keys) > 0 {
+			input = &logical.Sort{Input: input, Keys: keys}
+		}
+		wanted := demand{logical.SetOf(op.Carried...), below.filters}.reading(in.Args...).exposed()
+		s := l.lower(input, wanted)
+		if n.Call.Kind == extension.Partition {
+			s = l.estimated(l.withoutDoomed(s, wanted), input)
+		}
+		op.In, inputs = append(op.In, custom.Input{Node: s.node, Layout: s.layout()}), append(inputs, s)
+	}
+	s := l.add(op, slices.Concat(op.Carried, n.Written), func(shown *explain.Node) {
+		describeOperator(shown, op)
+		shown.EstimatedRows, shown.HasEstimate = l.analysis.Rows(n), true
+	}, inputs...)
+	return l.filtered(s, nil, above)
+}
+
+// sparseShare is the share of its rows below which a morsel is unlikely to fill an operator's batches.
+const sparseShare = 1.0 / 8
+
+func (l *lowerer) isSparse(n logical.Node) bool {
+	most := 0.0
+	logical.Walk(n, func(below logical.Node) { most = max(most, l.analysis.Rows(below)) })
+	return l.analysis.Rows(n) <= sparseShare*most
+}
+
+// joinFilterable returns the columns by which a join may drop rows before the operator sees them. A join
+// filter cannot fail, and treats equal keys alike.
+func joinFilterable(n *logical.Operator) logical.ColSet {
+	switch kind := n.Call.Kind; {
+	case n.IsVolatile():
+	case kind.ByRow():
+		return logical.SetOf(n.Carried...)
+	case kind == extension.Partition:
+		return logical.SetOf(n.Carried...).Intersect(logical.SetOf(n.PartitionBy...))
+	}
+	return logical.ColSet{}
+}
+
+func ascending(cols []*logical.Column) []logical.SortKey {
+	keys := make([]logical.SortKey, len(cols))
+	for i, c := range cols {
+		keys[i].Col = c
+	}
+	return keys
+}
+
+func describeOperator(shown *explain.Node, op *custom.Operator) {
+	n := op.Plan
+	shown.Type, shown.Subject = "Custom Operator", fmt.Sprintf("%s (%s)", n.Call.Name, n.Call.Kind)
+	shown.Hidden("Operator Name", n.Call.Name)
+	shown.Hidden("Operator Kind", n.Call.Kind.String())
+	shown.List("Partition Key", formatSortKeys(ascending(n.PartitionBy)))
+	shown.List("Pushed Down", n.Request.Describe())
+	shown.Counter("Input Rows", op.InputRows.Load)
+	if n.Call.Batched {
+		shown.Counter("Batches", op.Calls.Load)
+	}
+}

@@ -1,0 +1,83 @@
+package physical
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/eval"
+	"github.com/penstockdb/penstock/physical/explain"
+	"github.com/penstockdb/penstock/physical/sorting"
+	"github.com/penstockdb/penstock/physical/window"
+)
+
+// window lowers a Window. The conditions are those of the filter above it, if there is one.
+func (l *lowerer) window(n *logical.Window, conds []logical.Expr, d demand) stage {
+	in := inputs{ids: l.ids}
+	for _, c := range d.needed.Pick(n.Input.Output()) {
+		in.append(c)
+	}
+	keys := append(ascending(n.PartitionBy), n.OrderBy...)
+	for _, key := range keys {
+		in.position(key.Col)
+	}
+	w := &window.Window{PartitionKeys: len(n.PartitionBy)}
+	var results []*logical.Column
+	for _, c := range n.Calls {
+		filter, position := in.filtered(c.Filter)
+		call := window.Call{Fn: c.Fn, Result: c.Col.T, Filter: filter, Frame: c.Frame}
+		for _, arg := range c.Args {
+			call.Args = append(call.Args, position(arg))
+		}
+		w.Calls, results = append(w.Calls, call), append(results, c.Col)
+	}
+	input := l.compute(n.Input, in.items, d.filteredOn(logical.SetOf(n.PartitionBy...)).filters)
+	w.Sort = sortOf(input, keys)
+	w.Sort.Together = cmp.Or(w.PartitionKeys, sorting.AllTogether)
+	ranks, dense := ranksKept(n, conds)
+	if l.NoRuntimeFilters {
+		ranks = 0
+	}
+	if ranks > 0 {
+		w.Sort.Input = &window.Leaders{
+			Input: input.node, Columns: w.Sort.Columns, Partition: input.layout().Positions(n.PartitionBy),
+			By: w.Sort.By[w.PartitionKeys], Ranks: ranks, Dense: dense,
+		}
+	}
+	return l.add(w, slices.Concat(input.cols, results), func(shown *explain.Node) {
+		shown.Type = "WindowAgg"
+		shown.List("Partition Key", formatSortKeys(keys[:w.PartitionKeys]))
+		shown.List("Sort Key", formatSortKeys(n.OrderBy))
+		var names []string
+		for _, c := range n.Calls {
+			names = append(names, c.Fn.Name+"("+logical.FormatExprs(c.Args)+")")
+		}
+		shown.List("Functions", names)
+		if ranks > 0 {
+			shown.Text("Ranks Kept", strconv.Itoa(ranks))
+		}
+	}, input)
+}
+
+// ranksKept returns the last rank that the conditions let through, if the window computes only ranks, which
+// depend on no later row. Otherwise it returns 0.
+func ranksKept(n *logical.Window, conds []logical.Expr) (ranks int, dense bool) {
+	rankings := []builtin.WindowKind{builtin.RowNumber, builtin.Rank, builtin.DenseRank}
+	if len(n.OrderBy) == 0 || slices.ContainsFunc(n.Calls, func(c logical.WindowCall) bool { return !slices.Contains(rankings, c.Fn.Window) }) {
+		return 0, false
+	}
+	for _, cond := range conds {
+		bound, ok := eval.AsBound(cond)
+		if !ok || bound.Op == builtin.Greater || bound.Op == builtin.GreaterEqual || bound.Value.Word < 1 || bound.Value.Word > window.MostLeaders {
+			continue
+		}
+		for _, c := range n.Calls {
+			if c.Col.ID == bound.Col.ID {
+				return int(bound.Value.Word), c.Fn.Window == builtin.DenseRank
+			}
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,52 @@
+// Package physical turns logical plans into operators and runs them.
+//
+// Lowering gives columns their positions, picks an operator for each node, and sends the key filters of
+// joins down to the scans. The streaming operators are here; those that hold state have packages of their own.
+package physical
+
+import (
+	"github.com/penstockdb/penstock/internal/source/remote"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/physical/explain"
+	"github.com/penstockdb/penstock/physical/flow"
+)
+
+// Options steer lowering.
+type Options struct {
+	// Explain keeps a description of the plan, and Analyze also counts and times its run.
+	Explain, Analyze bool
+	// NoRuntimeFilters leaves out what lowering does of its own accord: join filters, and the cutoffs of top-N sorts and windows.
+	NoRuntimeFilters bool
+	// Settings decide how a remote query is written.
+	Settings *types.Settings
+}
+
+// Plan is a query that is ready to run, one run at a time.
+type Plan struct {
+	root    stage
+	remotes *remote.Statement
+}
+
+// Lower makes the plan for a query.
+func Lower(query logical.Query, options Options) (_ *Plan, err error) {
+	defer sqlerr.Recover(&err)
+	options.Explain = options.Explain || options.Analyze
+	l := &lowerer{Options: options, ids: query.IDs, analysis: logical.Analyze(query.Root), relations: map[logical.RelationID]*relation{}}
+	l.remotes = new(remote.Statement)
+	root := l.lower(query.Root, demand{needed: logical.SetOf(query.Result...)})
+	return &Plan{root.only(query.Result), l.remotes}, l.err
+}
+
+// Run gives emit the rows of the result, in order and one batch at a time, from any goroutine.
+// The vectors are valid during the call, and may be indirect.
+func (p *Plan) Run(q *flow.Query, emit func(*vector.Batch) error) (err error) {
+	defer sqlerr.Recover(&err)
+	defer p.remotes.Close()
+	return flow.InOrder(q, p.root.node, func(*flow.Worker) flow.Consumer { return flow.PushFunc(emit) })
+}
+
+// Explain describes a plan that was lowered with Options.Explain.
+func (p *Plan) Explain() *explain.Node { return p.root.shown }

@@ -1,0 +1,190 @@
+package physical
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/penstockdb/penstock/internal/source/remote"
+	"github.com/penstockdb/penstock/internal/source/remote/sqlwriter"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/eval"
+	"github.com/penstockdb/penstock/physical/explain"
+	"github.com/penstockdb/penstock/physical/flow"
+	"github.com/penstockdb/penstock/physical/join"
+)
+
+// remoteScan sends a query and gives its rows as they arrive. The text is written for each run, since only
+// then are the keys of the joins above and the values of outer columns known.
+type remoteScan struct {
+	*logical.Remote
+	statement *remote.Statement
+	target    *remote.Target
+	cols      []*logical.Column
+	filters   []remoteFilter
+	// queries and keysSent are for EXPLAIN ANALYZE, which shows no key: they may be values that a view hides.
+	queries, keysSent atomic.Int64
+}
+
+type remoteFilter struct {
+	col    *logical.Column
+	filter *join.KeyFilter
+}
+
+func isForeign(n *logical.Scan) bool {
+	_, ok := n.Table.(*remote.Table)
+	return ok
+}
+
+func (l *lowerer) remote(n *logical.Remote, d demand) stage {
+	target, err := remote.TargetOf(n.Plan)
+	s := &remoteScan{Remote: n, statement: l.remotes, target: target, cols: d.needed.Pick(n.Output())}
+	if err != nil {
+		l.err = err
+		return l.values(&logical.Values{Cols: s.cols})
+	}
+	if l.remotes.Expect(target.Server); l.parameters != nil {
+		l.remotes.MayRepeat = true
+	}
+	var keys []string
+	for _, f := range d.filters {
+		if filter, ok := f.filter.(*join.KeyFilter); ok {
+			filter.WantListed(remote.MaxKeys)
+			s.filters, keys = append(s.filters, remoteFilter{f.col, filter}), append(keys, f.col.Name)
+		}
+	}
+	return l.add(s, s.cols, func(shown *explain.Node) {
+		shown.Type, shown.Subject = "Remote Scan", "on "+target.Name
+		shown.Hidden("Server Name", target.Name)
+		sql, _ := target.Write(sqlwriter.Query{Plan: n.Plan, Result: s.cols, Outer: s.unknownOuter(), Settings: l.Settings})
+		shown.Text("Remote SQL", sql)
+		shown.List("Join Filters", keys)
+		shown.Counter("Remote Queries", s.queries.Load)
+		if len(keys) > 0 {
+			shown.Counter("Keys Sent", s.keysSent.Load)
+		}
+	})
+}
+
+// unknownOuter shows the outer columns as NULL.
+func (s *remoteScan) unknownOuter() map[logical.ColID]types.Value {
+	outer := map[logical.ColID]types.Value{}
+	for _, item := range s.Outer {
+		outer[item.Col.ID] = types.Null
+	}
+	return outer
+}
+
+func (s *remoteScan) write(q *flow.Query) (sql string, err error) {
+	query := sqlwriter.Query{Plan: s.Plan, Result: s.cols, Outer: s.unknownOuter(), Settings: q.Settings}
+	for _, item := range s.Outer {
+		if query.Outer[item.Col.ID], err = eval.Constant(q.Env, item.Expr); err != nil {
+			return "", err
+		}
+	}
+	if sql, err = s.target.Write(query); err != nil {
+		return "", err
+	}
+	for _, f := range s.filters {
+		// The join itself checks the keys, so a filter that the server cannot take is left out.
+		for _, cond := range f.filter.Conditions(f.col) {
+			narrowed := query
+			narrowed.Plan = &logical.Filter{Input: query.Plan, Conds: []logical.Expr{cond}}
+			if text, err := s.target.Write(narrowed); err == nil {
+				query, sql = narrowed, text
+				s.keysSent.Add(int64(keysIn(cond)))
+				break
+			}
+		}
+	}
+	return sql, nil
+}
+
+func keysIn(cond logical.Expr) (n int) {
+	logical.Contains(cond, func(e logical.Expr) bool {
+		if in, ok := e.(*logical.In); ok {
+			n += len(in.Values)
+		}
+		return false
+	})
+	return n
+}
+
+// remoteMorsels is the length of a pipeline over a result of unknown length. A longer result takes several.
+const remoteMorsels = 512
+
+// keptRows is the longest result that is kept for a subquery or a recursion that sends the same query again.
+const keptRows = 100_000
+
+func (s *remoteScan) Run(q *flow.Query, out flow.Sink) error {
+	sql, err := s.write(q)
+	if err != nil {
+		return err
+	}
+	if rows := s.statement.Kept(s.target.Server, sql); rows != nil {
+		return q.Emit(rows, out)
+	}
+	s.queries.Add(1)
+	columns := logical.TypesOf(s.cols)
+	stream, err := s.statement.Open(q.Context, s.target.Server, remote.Request{SQL: sql, Columns: columns, Zone: q.Settings.Zone})
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	// The wait for the first rows is most of the time, and is spent without a core of the pool.
+	first, limit := vector.NewRows(columns), q.BatchSize
+	if s.statement.MayRepeat {
+		limit = keptRows
+	}
+	if err = stream.Read(first, limit); err != nil {
+		return err
+	}
+	size, rows := first.Size(), first.Finish()
+	if s.statement.MayRepeat && stream.Ended() {
+		s.statement.Keep(s.target.Server, sql, rows, size)
+	}
+	err = q.Emit(rows, out)
+	for err == nil && !stream.Ended() {
+		err = pushStream(q, stream, columns, out)
+	}
+	return err
+}
+
+var errStreamBroken = errors.New("an earlier morsel of the remote result failed")
+
+// pushStream makes a morsel of each batch. Workers take turns to read, in the order of their morsels, and
+// then push side by side.
+func pushStream(q *flow.Query, stream *remote.Stream, columns []types.Type, out flow.Sink) error {
+	turns := make([]chan struct{}, remoteMorsels+1)
+	for i := range turns {
+		turns[i] = make(chan struct{})
+	}
+	close(turns[0])
+	failed := false
+	read := func(morsel int, to *vector.Rows) (err error) {
+		select {
+		case <-turns[morsel]:
+		case <-q.Context.Done():
+			return context.Cause(q.Context)
+		}
+		defer close(turns[morsel+1])
+		if failed {
+			return errStreamBroken
+		}
+		failed = true
+		err = stream.Read(to, q.BatchSize)
+		failed = err != nil
+		return err
+	}
+	return q.Pipeline(remoteMorsels, out, func(next flow.Consumer) flow.Producer {
+		rows := vector.NewRows(columns)
+		return func(morsel int) error {
+			if err := read(morsel, rows); err != nil || rows.Len == 0 {
+				return err
+			}
+			return next.Push(rows.Batch())
+		}
+	})
+}

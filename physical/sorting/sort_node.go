@@ -1,0 +1,73 @@
+package sorting
+
+import (
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/physical/flow"
+)
+
+// By is a sort key, as the position of a column.
+type By struct {
+	Column int
+	builtin.Order
+}
+
+// Sort gives the rows of its input in order.
+type Sort struct {
+	Input   flow.Node
+	Columns []types.Type
+	By      []By
+	// Together is how many of the keys make a group that WithSorted must give in one piece.
+	// It is 0 for no groups, and AllTogether if all rows are one.
+	Together int
+}
+
+// AllTogether is the Sort.Together that rules out spilling.
+const AllTogether = -1
+
+// Sorted is rows of a Sort's input and their order.
+type Sorted struct {
+	*vector.Batch
+	*Sorter
+	Rows []uint32
+}
+
+// Run implements flow.Node.
+func (s *Sort) Run(q *flow.Query, out flow.Sink) error {
+	return s.WithSorted(q, func(sorted *Sorted) error { return q.EmitRows(sorted.Batch, sorted.Rows, out) })
+}
+
+// WithSorted runs the input, sorts its rows and calls use: once, or for each of a series of pieces if
+// they do not fit in memory.
+func (s *Sort) WithSorted(q *flow.Query, use func(*Sorted) error) error {
+	return s.withSorted(q, s.Together != AllTogether, use)
+}
+
+func (s *Sort) withSorted(q *flow.Query, maySpill bool, use func(*Sorted) error) (err error) {
+	rows := &flow.Buffer{Columns: s.Columns, BytesPerRow: bytesPerRow, MaySpill: maySpill}
+	defer rows.Close()
+	if err := rows.Fill(q, s.Input); err != nil {
+		return err
+	}
+	if rows.Spilled() {
+		return s.sortSpilled(q, rows, use)
+	}
+	sorted := new(Sorted)
+	if sorted.Batch, err = rows.Whole(false); err != nil {
+		return err
+	}
+	sorted.Sorter = sorterFor(sorted.Batch, s.By)
+	if sorted.Rows, err = sorted.Order(rows.Len, q.Tasks); err != nil {
+		return err
+	}
+	return use(sorted)
+}
+
+func sorterFor(rows *vector.Batch, by []By) *Sorter {
+	keys := make([]Key, len(by))
+	for i, b := range by {
+		keys[i] = Key{rows.Cols[b.Column], b.Order}
+	}
+	return New(keys)
+}

@@ -1,0 +1,76 @@
+package sorting
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/decimal"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+var generators = []struct {
+	t     types.Type
+	value func(r *rand.Rand) types.Value
+}{
+	{types.Int4, func(r *rand.Rand) types.Value { return types.WordValue(r.Int64N(7) - 3) }},
+	{types.Int8, func(r *rand.Rand) types.Value { return types.WordValue(int64(r.Uint64()) >> r.IntN(64)) }},
+	{types.Float8, func(r *rand.Rand) types.Value {
+		return types.FloatValue([]float64{math.NaN(), math.Inf(-1), math.Copysign(0, -1), 0, r.NormFloat64()}[r.IntN(5)])
+	}},
+	{types.Numeric, func(r *rand.Rand) types.Value { return types.DecimalValue(decimal.New(r.Int64N(200)-100, r.IntN(3))) }},
+	{types.Bytea, func(r *rand.Rand) types.Value {
+		return types.BytesValue(strings.Repeat("a", r.IntN(20)) + strings.Repeat("\x00", r.IntN(3)) + "ab"[r.IntN(3):])
+	}},
+	{types.Text, func(r *rand.Rand) types.Value {
+		return types.BytesValue("a long common beginning " + "xyz"[r.IntN(4):])
+	}},
+}
+
+func compareRows(keys []Key, a, b uint32) int {
+	for _, key := range keys {
+		x, y := key.Values.Value(int(a)), key.Values.Value(int(b))
+		order := types.Compare(key.Values.Type, x, y)
+		if x.Null != y.Null && key.NullsFirst || !x.Null && !y.Null && key.Descending {
+			order = -order
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func TestOrderIsThatOfAStableComparisonSort(t *testing.T) {
+	for seed := range uint64(120) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		n := r.IntN(400)
+		if seed%20 == 0 {
+			n += parallelRows
+		}
+		var keys []Key
+		for range 1 + r.IntN(3) {
+			g, nulls := generators[r.IntN(len(generators))], r.IntN(2) == 0
+			b := vector.NewBuilder(g.t)
+			for range n {
+				value := g.value(r)
+				value.Null = nulls && r.IntN(8) == 0
+				b.AppendValue(value)
+			}
+			keys = append(keys, Key{b.Finish(), builtin.Order{Descending: r.IntN(2) == 0, NullsFirst: r.IntN(2) == 0}})
+		}
+		got, err := New(keys).Order(n, Serial)
+		if err != nil || len(slices.Compact(slices.Sorted(slices.Values(got)))) != n {
+			t.Fatalf("seed %d: not a permutation, error %v", seed, err)
+		}
+		for i := 1; i < n; i++ {
+			if order := compareRows(keys, got[i-1], got[i]); order > 0 || order == 0 && got[i-1] > got[i] {
+				t.Fatalf("seed %d: row %d comes before row %d", seed, got[i-1], got[i])
+			}
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package sorting
+
+import (
+	"math/rand/v2"
+
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/physical/flow"
+	"github.com/penstockdb/penstock/physical/partition"
+)
+
+// sortSpilled sorts rows that do not fit in memory. It splits them at sampled keys, and sorts a few of
+// those ranges at a time.
+func (s *Sort) sortSpilled(q *flow.Query, rows *flow.Buffer, use func(*Sorted) error) error {
+	d := newDealer(s)
+	if err := d.sample(q, rows); err != nil {
+		return err
+	}
+	var split partition.Split
+	defer split.Close()
+	if err := split.Fill(q, rows, s.Columns, func() partition.Assign { return d.assign }); err != nil {
+		return err
+	}
+	rows.Close()
+	for r := range split.Ranges(q, rows.Footprint/int64(rows.Len)) {
+		part := *s
+		part.Input = split.Node(r)
+		if err := part.withSorted(q, false, use); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dealer finds the range of keys that a row belongs to.
+type dealer struct {
+	positions []int
+	// spreadsTies adds a random last key, so that many equal rows do not overfill one range.
+	spreadsTies bool
+	columns     []types.Type
+	by          []By
+	splitters   *vector.Batch
+}
+
+func newDealer(s *Sort) *dealer {
+	d, keys := &dealer{spreadsTies: s.Together == 0}, s.By
+	if !d.spreadsTies {
+		keys = keys[:s.Together]
+	}
+	for i, key := range keys {
+		d.positions, d.columns, d.by = append(d.positions, key.Column), append(d.columns, s.Columns[key.Column]), append(d.by, By{i, key.Order})
+	}
+	if d.spreadsTies {
+		d.columns, d.by = append(d.columns, types.Int4), append(d.by, By{Column: len(keys)})
+	}
+	return d
+}
+
+func (d *dealer) keys(b *vector.Batch) *vector.Batch {
+	keys := new(vector.Batch).Pick(b, d.positions)
+	if d.spreadsTies {
+		ties := vector.New(types.Int4, b.Len)
+		for i := range ties.Words {
+			ties.Words[i] = rand.Int64N(1 << 16)
+		}
+		keys.Cols = append(keys.Cols, ties)
+	}
+	return keys
+}
+
+func (d *dealer) sample(q *flow.Query, rows *flow.Buffer) error {
+	// No budget counts the sample, so wide rows get a thinner one.
+	wanted := min(max(q.Memory.Room()/4/(rows.Footprint/int64(rows.Len)), 2*partition.Count), 64*partition.Count)
+	sample, step, next := vector.NewRows(d.columns), max(rows.Len/int(wanted), 1), 0
+	var selector vector.Selector
+	err := flow.InOrder(q, rows, func(*flow.Worker) flow.Consumer {
+		return flow.PushFunc(func(b *vector.Batch) error {
+			var picked []uint32
+			for ; next < b.Len; next += step {
+				picked = append(picked, uint32(next))
+			}
+			next -= b.Len
+			sample.Append(d.keys(selector.Select(b, picked)))
+			return nil
+		})
+	})
+	if err != nil {
+		return err
+	}
+	order, err := sorterFor(sample.Batch(), d.by).Order(sample.Len, Serial)
+	picked := make([]uint32, partition.Count-1)
+	for i := range picked {
+		picked[i] = order[(i+1)*len(order)/partition.Count]
+	}
+	splitters := vector.NewRows(d.columns)
+	splitters.Append(selector.Select(sample.Batch(), picked))
+	d.splitters = splitters.Finish()
+	return err
+}
+
+// assign sorts a batch together with the splitters, and counts the splitters before each row.
+func (d *dealer) assign(b *vector.Batch) ([]uint32, error) {
+	both := vector.NewRows(d.columns)
+	both.Append(d.keys(b))
+	both.Append(d.splitters)
+	order, err := sorterFor(both.Batch(), d.by).Order(both.Len, Serial)
+	partitions, passed := make([]uint32, b.Len), uint32(0)
+	for _, row := range order {
+		if int(row) < b.Len {
+			partitions[row] = passed
+		} else {
+			passed++
+		}
+	}
+	return partitions, err
+}

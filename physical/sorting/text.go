@@ -1,0 +1,49 @@
+package sorting
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// textBytes is how much of a string goes in a word. The last byte says how much of that there is.
+const textBytes = 7
+
+// TextWord returns a word whose order agrees with that of the strings, as far as their first seven bytes tell.
+func TextWord(s string) uint64 {
+	if len(s) > textBytes {
+		return binary.BigEndian.Uint64([]byte(s[:8]))&^0xff | (textBytes + 1)
+	}
+	word := uint64(len(s))
+	for i := range len(s) {
+		word |= uint64(s[i]) << (56 - 8*i)
+	}
+	return word
+}
+
+// mostTextWords is the length of a short string.
+const mostTextWords = 3
+
+// asWordsIfShort turns many short strings into columns of words in one pass. Sorting the strings themselves
+// would fetch each from wherever it lies, again for every word on which it ties.
+func asWordsIfShort(v *vector.Vector) []*vector.Vector {
+	longest := 1
+	for _, s := range v.Strings {
+		longest = max(longest, len(s))
+	}
+	if v.InWords || v.Len < parallelRows || longest > mostTextWords*textBytes {
+		return []*vector.Vector{v}
+	}
+	var columns []*vector.Vector
+	for offset := 0; offset < longest; offset += textBytes {
+		column := vector.New(types.Int8, v.Len)
+		column.Valid = v.Valid
+		for i, s := range v.Strings {
+			column.Words[i] = int64(TextWord(s[min(offset, len(s)):])) ^ math.MinInt64
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}

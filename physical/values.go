@@ -1,0 +1,38 @@
+package physical
+
+import (
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/eval"
+	"github.com/penstockdb/penstock/physical/explain"
+	"github.com/penstockdb/penstock/physical/flow"
+)
+
+type values struct {
+	columns []types.Type
+	rows    [][]logical.Expr
+}
+
+func (l *lowerer) values(n *logical.Values) stage {
+	return l.add(&values{logical.TypesOf(n.Cols), n.Rows}, n.Cols, func(shown *explain.Node) {
+		if shown.Type = "Values Scan"; len(n.Rows) <= 1 {
+			shown.Type = "Result"
+		}
+	})
+}
+
+func (v *values) Run(q *flow.Query, out flow.Sink) error {
+	rows := vector.NewRows(v.columns)
+	row := make([]types.Value, len(v.columns))
+	for _, exprs := range v.rows {
+		for i, e := range exprs {
+			var err error
+			if row[i], err = eval.Constant(q.Env, e); err != nil {
+				return err
+			}
+		}
+		rows.AppendRow(row)
+	}
+	return q.Emit(rows.Finish(), out)
+}

@@ -1,0 +1,117 @@
+package window
+
+import (
+	"math"
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/memory"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/physical/flow"
+	"github.com/penstockdb/penstock/physical/hashtable"
+	"github.com/penstockdb/penstock/physical/sorting"
+)
+
+// MostLeaders is the highest rank for which Leaders is cheaper than sorting everything.
+const MostLeaders = 128
+
+// Leaders goes below a window of ranks, of which a filter keeps only the first few. It drops the rows that
+// it has seen that many others of their partition beat, so that they are never sorted.
+type Leaders struct {
+	Input   flow.Node
+	Columns []types.Type
+	// Partition has the positions of the partition's keys, and By is the first key of its order.
+	Partition []int
+	By        sorting.By
+	Ranks     int
+	// Dense says that rows with equal keys count as one.
+	Dense bool
+}
+
+// Run implements flow.Node.
+func (l *Leaders) Run(q *flow.Query, out flow.Sink) error {
+	var keyTypes []types.Type
+	for _, position := range l.Partition {
+		keyTypes = append(keyTypes, l.Columns[position])
+	}
+	var boards flow.PerWorker[leaderboard]
+	defer func() {
+		for _, b := range boards.All() {
+			b.memory.Release()
+		}
+	}()
+	return l.Input.Run(q, func(w *flow.Worker) flow.Consumer {
+		next := out(w)
+		board := boards.Get(w, func() *leaderboard {
+			return &leaderboard{Leaders: l, partitions: hashtable.New(keyTypes), keyer: vector.NewKeyer(l.Columns[l.By.Column]), memory: q.Memory.Reserve()}
+		})
+		return flow.Stream(next, func(b *vector.Batch) error {
+			if b = board.contenders(b); b.Len == 0 {
+				return nil
+			}
+			return next.Push(b)
+		})
+	})
+}
+
+// leaderboard is one worker's best places so far.
+type leaderboard struct {
+	*Leaders
+	// partitions is nil once the board has given up.
+	partitions *hashtable.Table
+	keyer      *vector.Keyer
+	// best has Ranks places for each partition, ascending.
+	best   []int64
+	memory memory.Reservation
+
+	keys     vector.Batch
+	places   []int64
+	passed   []uint32
+	selector vector.Selector
+}
+
+// mostBoardBytes is where partitions are so many that a board costs about as much as it saves.
+const mostBoardBytes = 16 << 20
+
+func (l *leaderboard) contenders(b *vector.Batch) *vector.Batch {
+	if l.partitions == nil {
+		return b
+	}
+	groups, _ := l.partitions.Insert(l.keys.Pick(b, l.Partition).Cols, b.Len)
+	old := len(l.best)
+	l.best = vector.Grow(l.best, l.partitions.Len()*l.Ranks)
+	vector.Fill(l.best[old:], math.MaxInt64)
+	l.passed = l.passed[:0]
+	for row, place := range l.placesOf(b.Cols[l.By.Column]) {
+		if best := l.best[int(groups[row])*l.Ranks:][:l.Ranks]; place <= best[len(best)-1] {
+			l.passed = append(l.passed, uint32(row))
+			if at, tied := slices.BinarySearch(best, place); !tied || !l.Dense {
+				copy(best[at+1:], best[at:])
+				best[at] = place
+			}
+		}
+	}
+	if bytes := l.partitions.Size() + 8*int64(cap(l.best)); bytes > mostBoardBytes || l.memory.IsCrowded(bytes) || l.memory.Resize(bytes) != nil {
+		l.partitions, l.best = nil, nil
+		l.memory.Release()
+	}
+	return l.selector.Select(b, l.passed)
+}
+
+// placesOf returns words in the order of the values. Values that differ may share one.
+func (l *leaderboard) placesOf(values *vector.Vector) []int64 {
+	keys := l.keyer.Keys(values).Flat()
+	flip := -types.BoolWord(l.By.Descending)
+	l.places = vector.Resize(l.places, keys.Len)
+	for i := range l.places {
+		switch {
+		case keys.IsNull(i):
+			l.places[i] = math.MaxInt64 ^ -types.BoolWord(l.By.NullsFirst)
+		case keys.InWords:
+			l.places[i] = keys.Words[i] ^ flip
+		default:
+			l.places[i] = int64(sorting.TextWord(keys.Strings[i])) ^ math.MinInt64 ^ flip
+		}
+	}
+	return l.places
+}

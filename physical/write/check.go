@@ -1,0 +1,82 @@
+package write
+
+import (
+	"strings"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/eval"
+	"github.com/penstockdb/penstock/physical/flow"
+)
+
+// rowChecker enforces the constraints that concern one row alone: NOT NULL and CHECK.
+type rowChecker struct {
+	target     *logical.Target
+	settings   *types.Settings
+	conditions *eval.Projection
+	passed     int64
+}
+
+func newRowChecker(q *flow.Query, target *logical.Target) *rowChecker {
+	c := &rowChecker{target: target, settings: q.Settings}
+	if len(target.Conditions) > 0 {
+		c.conditions = eval.NewProjection(q.Env, target.Conditions, eval.LayoutOf(target.Cols))
+	}
+	return c
+}
+
+// check reports the first row that breaks a constraint.
+func (c *rowChecker) check(b *vector.Batch) error {
+	first, table := b.Len, c.target.Name
+	var violation *sqlerr.Error
+	for i, column := range c.target.Columns {
+		v := b.Cols[i]
+		if !column.NotNull || !v.MayHaveNulls() || v.Flat().Valid == nil || v.Valid.Count(first) == first {
+			continue
+		}
+		for first = 0; !v.IsNull(first); {
+			first++
+		}
+		violation = sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, table)
+	}
+	if c.conditions != nil && first > 0 {
+		results, err := c.conditions.Eval(b)
+		if err != nil {
+			return err
+		}
+		for i, result := range results.Cols {
+			for row, passes := range result.Flat().Words[:first] {
+				if passes == 0 && !result.IsNull(row) {
+					first = row
+					violation = sqlerr.New(sqlerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, table, c.target.Checks[i].Name)
+					break
+				}
+			}
+		}
+	}
+	if violation == nil {
+		c.passed += int64(b.Len)
+		return nil
+	}
+	return &catalog.RowError{Row: c.passed + int64(first), Err: violation.WithDetail("Failing row contains (%s).", c.describe(b.Row(first)))}
+}
+
+// maxShown is how many characters of a value an error shows.
+const maxShown = 64
+
+func (c *rowChecker) describe(row []types.Value) string {
+	texts := make([]string, len(row))
+	for i, value := range row {
+		if texts[i] = "null"; value.Null {
+			continue
+		}
+		texts[i] = types.Format(c.target.Columns[i].Type, value, c.settings)
+		if characters := []rune(texts[i]); len(characters) > maxShown {
+			texts[i] = string(characters[:maxShown]) + "..."
+		}
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,227 @@
+package write
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/builtin/cast"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/store"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/eval"
+	"github.com/penstockdb/penstock/physical/flow"
+)
+
+// enforceForeignKeys runs the referential actions of the statement's changes, and theirs in turn. When
+// nothing more changes, it checks that no row is left without its parent.
+func (s *Statement) enforceForeignKeys(q *flow.Query, writes *logical.Writes) error {
+	tx := writes.Snapshot.Tx()
+	var orphanings []*orphaning
+	for i := 0; i < len(s.unchecked); i++ { //nolint:intrange // the list grows meanwhile
+		c := s.unchecked[i]
+		if len(c.Deleted) == 0 {
+			continue
+		}
+		for _, reference := range writes.Snapshot.References(c.Table.OID) {
+			if !c.Touches(reference.ParentColumns) {
+				continue
+			}
+			o := &orphaning{Reference: reference, q: q, tx: tx, parent: c}
+			if err := o.findKeys(); err != nil {
+				return err
+			}
+			if o.action == catalog.NoAction || o.action == catalog.Restrict || o.action == catalog.SetDefault {
+				orphanings = append(orphanings, o)
+			}
+			if o.action != catalog.NoAction && o.action != catalog.Restrict {
+				if err := o.act(s, writes); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	for _, o := range orphanings {
+		if err := o.refuse(); err != nil {
+			return err
+		}
+	}
+	for _, c := range s.unchecked {
+		for i := range c.Table.ForeignKeys {
+			if key := &c.Table.ForeignKeys[i]; len(c.Added) > 0 && c.Touches(key.Columns) {
+				if err := tx.CheckParents(c.Table, key, tx.Surviving(&c.Change), q.Settings); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// orphaning is the keys that a change takes from the children of one foreign key.
+type orphaning struct {
+	catalog.Reference
+	q      *flow.Query
+	tx     *catalog.Tx
+	parent *change
+	action catalog.Action
+
+	keys store.KeySet
+	// old and new have the key columns of the parents, and oldRows and newRows each key's place in them.
+	// new is nil for a delete.
+	old, new         *vector.Batch
+	oldRows, newRows []uint32
+}
+
+func (o *orphaning) findKeys() error {
+	c, columns := o.parent, o.parent.Table.Ordinals(o.ParentColumns)
+	ids := c.replaced
+	if o.action = o.OnUpdate; len(c.Added) == 0 {
+		o.action, ids = o.OnDelete, slices.Collect(c.Deleted.All())
+	} else {
+		added := store.TableOf(c.Table.Layout(), c.Added...)
+		rows := vector.NewRows(typesAt(added, columns))
+		if err := added.Each(columns, func(b *vector.Batch) error { rows.Append(b); return nil }); err != nil {
+			return err
+		}
+		o.new = rows.Batch()
+	}
+	old, places, err := fetch(c.before, columns, ids)
+	if o.old = old; err != nil {
+		return err
+	}
+	for row, place := range places {
+		if o.new != nil && o.keys.Equal(old.Cols, int(place), o.new.Cols, row) {
+			continue
+		}
+		if _, isNew := o.keys.Add(old.Cols, int(place)); isNew {
+			o.oldRows, o.newRows = append(o.oldRows, place), append(o.newRows, uint32(row))
+		}
+	}
+	return o.q.Err()
+}
+
+func (o *orphaning) children(mode catalog.LockMode) (*store.Table, []catalog.Match, error) {
+	if o.keys.Len() == 0 {
+		return nil, nil, nil
+	}
+	if err := o.tx.Lock(o.Child.OID, mode); err != nil {
+		return nil, nil, err
+	}
+	return o.tx.Match(o.Child, o.Columns, &o.keys)
+}
+
+// refuse fails if a child still has one of the keys. Unless the action is RESTRICT, another parent may
+// have taken the key over.
+func (o *orphaning) refuse() error {
+	_, children, err := o.children(catalog.Keep)
+	if err != nil || len(children) == 0 {
+		return err
+	}
+	parent, exists := o.parent.Table, make([]bool, o.keys.Len())
+	if o.action != catalog.Restrict {
+		if exists, err = o.tx.Exists(parent, o.ParentColumns, &o.keys); err != nil {
+			return err
+		}
+	}
+	for _, child := range children {
+		if !exists[child.Key] {
+			key := parent.DescribeKey(o.ParentColumns, o.old.Row(int(o.oldRows[child.Key])), o.q.Settings)
+			return sqlerr.New(sqlerr.ForeignKeyViolation, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, parent.Name, o.Name, o.Child.Name).
+				WithDetail(`Key %s is still referenced from table "%s".`, key, o.Child.Name)
+		}
+	}
+	return nil
+}
+
+// act deletes or updates the children.
+func (o *orphaning) act(s *Statement, writes *logical.Writes) error {
+	table, children, err := o.children(catalog.Write)
+	if err == nil {
+		err = o.tx.MustSee(o.Child, children)
+	}
+	if err != nil || len(children) == 0 {
+		return err
+	}
+	slices.SortFunc(children, func(a, b catalog.Match) int { return cmp.Compare(a.Row, b.Row) })
+	c := &change{Change: catalog.Change{Table: o.Child, Settings: o.q.Settings}, before: table}
+	for _, child := range children {
+		c.replaced = append(c.replaced, child.Row)
+	}
+	if c.Deleted = store.NewRowSet(c.replaced); o.action != catalog.Cascade || o.new != nil {
+		target, err := writes.TargetOf(o.Child)
+		if err != nil {
+			return err
+		}
+		if err := o.update(c, target, children); err != nil {
+			return err
+		}
+	}
+	s.unchecked = append(s.unchecked, c)
+	return o.tx.Apply(&c.Change)
+}
+
+// update writes the children's new rows.
+func (o *orphaning) update(c *change, target *logical.Target, children []catalog.Match) (err error) {
+	c.Assigned = o.Child.Ordinals(o.Columns)
+	assign := o.assignment(target, c.Assigned)
+	regenerated := make([]logical.Expr, len(target.Cols))
+	for i, column := range target.Columns {
+		if regenerated[i] = target.Cols[i]; column.Generated {
+			regenerated[i], c.Assigned = target.Defaults[i], append(c.Assigned, i)
+		}
+	}
+	generate := eval.NewProjection(o.q.Env, regenerated, eval.LayoutOf(target.Cols))
+	checker, writer := newRowChecker(o.q, target), o.tx.NewWriter(o.Child, o.q.Threads)
+	defer writer.Abandon()
+
+	var parents []uint32
+	var selector vector.Selector
+	err = c.before.Fetch(c.before.AllColumns(), c.Deleted, func(b *vector.Batch) (err error) {
+		if o.action == catalog.Cascade {
+			parents = parents[:0]
+			for _, child := range children[:b.Len] {
+				parents = append(parents, o.newRows[child.Key])
+			}
+			children, b = children[b.Len:], &vector.Batch{Cols: slices.Concat(b.Cols, selector.Select(o.new, parents).Cols), Len: b.Len}
+		}
+		if b, err = assign.Eval(b); err != nil {
+			return err
+		}
+		if b, err = generate.Eval(b); err != nil {
+			return err
+		}
+		if err = checker.check(b); err != nil {
+			return err
+		}
+		return writer.Write(b)
+	})
+	if err == nil {
+		c.Added, err = writer.Finish()
+	}
+	return err
+}
+
+// assignment computes a child's new row from its old one and, after that, its parent's new key.
+func (o *orphaning) assignment(target *logical.Target, assigned []int) *eval.Projection {
+	row, inputs := make([]logical.Expr, len(target.Cols)), slices.Clone(target.Cols)
+	for i, col := range target.Cols {
+		row[i] = col
+	}
+	for i, ordinal := range assigned {
+		switch to := target.Cols[ordinal].T; o.action {
+		case catalog.SetNull:
+			row[ordinal] = logical.NullOf(to)
+		case catalog.SetDefault:
+			row[ordinal] = target.Defaults[ordinal]
+		default:
+			key := &logical.Column{ID: logical.ColID(math.MaxInt32 - i), T: o.new.Cols[i].Type}
+			if inputs, row[ordinal] = append(inputs, key), key; !key.T.Equal(to) {
+				row[ordinal] = &logical.Call{Fn: cast.Find(key.T, to, cast.Assignment), Args: []logical.Expr{key}, T: to}
+			}
+		}
+	}
+	return eval.NewProjection(o.q.Env, row, eval.LayoutOf(inputs))
+}

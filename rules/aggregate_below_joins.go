@@ -1,0 +1,125 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/logical"
+)
+
+// A grouping below a join must shrink its input by this much. Less will do if it spares the grouping
+// above from hashing several texts for each row.
+const (
+	leastReduction     = 4.0
+	leastWideReduction = 1.5
+)
+
+// aggregateBelowJoins groups one side of a join first, by the columns that are needed above it.
+//
+//	Aggregate(Join(sales, shops, shop = id), sum(x) by city)
+//	→ Aggregate(Join(Aggregate(sales, s := sum(x) by shop), shops, shop = id), sum(s) by city)
+//
+// This is exact however often a row is matched, since a partial result is repeated as its rows would be.
+// Not for arguments that can fail, which would see the rows that the join drops.
+func aggregateBelowJoins(o *optimizer, n *logical.Aggregate) logical.Node {
+	if len(joinedRelations(n.Input)) < 2 || anyVolatile(logical.ExprsOf(n)...) {
+		return n
+	}
+	phases, ok := o.inTwoPhases(n.Calls)
+	args := slices.Concat(mapped(n.Calls, callExprs)...)
+	if !ok || o.anyCanFail(args...) {
+		o.declined("a call of %s can fail, or cannot be computed from partial results", n)
+		return n
+	}
+	e := &earlyGrouping{optimizer: o, top: n, phases: phases, args: logical.ColumnsOf(args...)}
+	input := e.place(n.Input, logical.ColSet{}, false)
+	if input == nil {
+		o.declined("no input of the joins below %s has all its arguments and few enough groups", n)
+		return n
+	}
+	return phases.over(n, input, e.keys)
+}
+
+// earlyGrouping looks for the lowest place at which the first phase of an aggregate pays.
+type earlyGrouping struct {
+	*optimizer
+	top    *logical.Aggregate
+	phases *twoPhases
+	args   logical.ColSet
+	// keys are those of top, once the first phase is placed.
+	keys []logical.Item
+}
+
+// place returns n with the first phase below one of its joins, or nil. The conditions above n read the
+// given columns, and padded says that an outer join above fills in NULLs for n.
+func (e *earlyGrouping) place(n logical.Node, read logical.ColSet, padded bool) logical.Node {
+	if !is[*logical.Join](n) && !is[*logical.Filter](n) || anyVolatile(logical.ExprsOf(n)...) {
+		return nil
+	}
+	read = read.Union(logical.ColumnsOf(logical.ExprsOf(n)...))
+	join, ok := n.(*logical.Join)
+	if !ok {
+		if input := e.place(n.Inputs()[0], read, padded); input != nil {
+			return withInputs(n, input)
+		}
+		return nil
+	}
+	if join.Dependent || join.Kind == logical.FullJoin {
+		return nil
+	}
+	side := join.Left
+	if !e.args.SubsetOf(e.Output(side)) || e.args.IsEmpty() && join.Kind == logical.InnerJoin && e.Rows(join.Right) > e.Rows(side) {
+		side, padded = join.Right, padded || join.Kind == logical.LeftJoin
+		if join.Kind != logical.InnerJoin && join.Kind != logical.LeftJoin || !e.args.SubsetOf(e.Output(side)) {
+			return nil
+		}
+	}
+	placed := e.place(side, read, padded)
+	if placed == nil {
+		placed = e.group(side, read, padded)
+	}
+	switch {
+	case placed == nil:
+		return nil
+	case side == join.Left:
+		return rejoined(join, placed, join.Right, join.On)
+	}
+	return rejoined(join, join.Left, placed, join.On)
+}
+
+// group returns the first phase over n, or nil if that is wrong or not worth it.
+func (e *earlyGrouping) group(n logical.Node, read logical.ColSet, padded bool) logical.Node {
+	// A row of NULLs must add nothing, as the NULL partial result beside it does. For count(*) it adds 1.
+	if padded && !all(e.top.Calls, func(call logical.AggregateCall) bool {
+		return len(call.Args) == 1 && !logical.StrictIn(call.Args[0]).IsEmpty()
+	}) {
+		return nil
+	}
+	var first []logical.Item
+	second := slices.Clone(e.top.Keys)
+	for i, key := range second {
+		if cols := logical.ColumnsOf(key.Expr); !padded && !cols.IsEmpty() && cols.SubsetOf(e.Output(n)) && !e.canFail(key.Expr) {
+			second[i].Expr, first = e.keepAmong(first, key.Expr, n)
+		} else {
+			read = read.Union(cols)
+		}
+	}
+	for _, c := range read.Pick(n.Output()) {
+		if !equalIsIdentical(c.T) {
+			return nil
+		}
+		_, first = e.keepAmong(first, c, n)
+	}
+	least := leastReduction
+	if len(where(second, func(key logical.Item) bool { return !key.Col.T.InWord() && !e.Output(n).Has(key.Col) })) >= 3 {
+		least = leastWideReduction
+	}
+	// Joins that drop most rows do more good than a grouping before them would.
+	rows := e.Rows(n)
+	if len(first) == 0 || e.Groups(n, exprsOf(first))*least > rows || e.Rows(e.top.Input)*2 < rows {
+		return nil
+	}
+	e.keys = second
+	grouped := &logical.Aggregate{Input: n, Keys: first, Calls: e.phases.first}
+	e.fired("%s runs below a join", grouped)
+	return grouped
+}

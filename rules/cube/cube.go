@@ -1,0 +1,168 @@
+package cube
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// Cube says what a pre-aggregate holds. It never changes once it is made.
+//
+// Its rows have the levels and then the states. Each stands for some rows of one location, and for at least one.
+// A location may have several, unless the cube has a state that cannot be merged.
+type Cube struct {
+	Rows
+	Levels []logical.Item
+	// VectorBlock is how many floats of an array within a state are stored together.
+	VectorBlock int
+
+	// states begins with count(*).
+	states []state
+}
+
+// state is a column from which aggregates are computed.
+type state struct {
+	// AggregateCall is an aggregate of the rows. The state is its result or, if it is opaque, its accumulator's bytes.
+	logical.AggregateCall
+	kind kind
+	// format is the StateFormat of an opaque state.
+	format string
+	// counted is the place of the state that counts the values in a sum.
+	counted int
+}
+
+// kind says how states merge.
+type kind uint8
+
+const (
+	whole   kind = iota // not at all
+	count               // by adding
+	sum                 // by adding, NULL where there are no values
+	mean                // never stored: it is a sum and a count
+	extreme             // by the aggregate itself, whose result is one of the values
+	fold                // by the aggregate itself
+	opaque              // by the aggregate's accumulator
+)
+
+var kinds = map[string]kind{
+	"count": count, "sum": sum, "avg": mean,
+	"min": extreme, "max": extreme, "bool_and": extreme, "bool_or": extreme, "every": extreme,
+	"bit_and": fold, "bit_or": fold, "bit_xor": fold, "any_value": fold,
+}
+
+// stateOf classifies a call, and drops from it what makes no difference to the result.
+func (a *Algebra) stateOf(call logical.AggregateCall) state {
+	s, fn := state{AggregateCall: call}, call.Fn.Aggregate
+	if fn.Ordered || fn.WithinGroup || call.Distinct && !fn.IgnoresDuplicates {
+		return s
+	}
+	s.Distinct, s.OrderBy = false, nil
+	// Every aggregate written in Go is Storable, whatever its name.
+	if states, ok := s.newAccumulator(a.Env).(Storable); !ok {
+		s.kind = kinds[call.Fn.Name]
+	} else if s.format = states.StateFormat(); s.format != "" {
+		s.kind = opaque
+	}
+	if s.kind == count && len(s.Args) == 1 && logical.NeverNull(s.Args[0], logical.ColSet{}) {
+		s.Fn, s.Args = a.Library.Exact("count"), nil
+	}
+	return s
+}
+
+func (s state) newAccumulator(env *builtin.Env) builtin.Accumulator {
+	site := &builtin.Call{Env: env, Args: typesOf(s.Args), Result: s.Col.T}
+	if s.Fn.Aggregate.WithinGroup {
+		site.Order = each(s.OrderBy, func(key logical.OrderedExpr) builtin.Order { return key.Order })
+	}
+	return s.Fn.Aggregate.New(site)
+}
+
+func (s state) storedType() types.Type {
+	if s.kind == opaque {
+		return types.Bytea
+	}
+	return s.Col.T
+}
+
+// like returns the state of another built-in aggregate of the same rows.
+func (a *Algebra) like(s state, name string, arg logical.Expr) state {
+	call := a.aggregate(name, arg)
+	call.Filter = s.Filter
+	return a.stateOf(call)
+}
+
+// summandOf returns what avg adds up.
+func summandOf(s state) logical.Expr {
+	if s.Args[0].Type().IsFloat() {
+		return as(s.Args[0], types.Float8)
+	}
+	return s.Args[0]
+}
+
+// Define returns the cube that answers an aggregate, or else the node below it that stands in the way.
+func (a *Algebra) Define(n *logical.Aggregate) (_ *Cube, obstacle logical.Node) {
+	c := a.newCube()
+	if obstacle := c.flatten(n.Input, true); obstacle != nil {
+		return nil, obstacle
+	}
+	for _, key := range n.Keys {
+		c.Levels = append(c.Levels, logical.Item{Col: key.Col, Expr: c.inline(key.Expr)})
+	}
+	for _, call := range n.Calls {
+		a.addState(c, a.stateOf(mapCall(call, c.inline)))
+	}
+	return c, nil
+}
+
+func (a *Algebra) newCube() *Cube {
+	return &Cube{Rows: Rows{computed: columns{}}, states: []state{a.stateOf(a.aggregate("count"))}}
+}
+
+// addState returns the place of a state in the cube, to which it adds what is missing.
+func (a *Algebra) addState(c *Cube, s state) int {
+	switch s.kind {
+	case mean:
+		return a.addState(c, a.like(s, "sum", summandOf(s)))
+	case sum:
+		s.counted = a.addState(c, a.like(s, "count", s.Args[0]))
+	}
+	if i := slices.IndexFunc(c.states, func(other state) bool {
+		if s.kind == opaque && other.format == s.format {
+			other.Fn = s.Fn
+		}
+		return sameCall(s.AggregateCall, other.AggregateCall)
+	}); i >= 0 {
+		return i
+	}
+	c.states = append(c.states, s)
+	return len(c.states) - 1
+}
+
+// Fields describes the cube's rows.
+func (c *Cube) Fields() []types.Field {
+	fields := each(c.Levels, func(level logical.Item) types.Field {
+		return types.Field{Name: logical.FormatExpr(level.Expr), Type: level.Expr.Type()}
+	})
+	for _, s := range c.states {
+		fields = append(fields, types.Field{Name: logical.FormatAggregateCall(s.AggregateCall), Type: s.storedType()})
+	}
+	return fields
+}
+
+// Merges reports whether every state can be merged. If not, each location has exactly one row.
+func (c *Cube) Merges() bool {
+	return every(c.states, func(s state) bool { return s.kind != whole })
+}
+
+// Relation is a plan and some of its columns, in order.
+type Relation struct {
+	Node logical.Node
+	Cols []*logical.Column
+}
+
+// NewColumns returns columns for rows with the given fields.
+func (a *Algebra) NewColumns(fields []types.Field) []*logical.Column {
+	return each(fields, func(f types.Field) *logical.Column { return a.IDs.NewColumn(f.Name, f.Type) })
+}

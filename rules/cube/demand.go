@@ -1,0 +1,177 @@
+package cube
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/datetime"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// Demand is the levels and measures, over the columns of a leaf, of a cube that would answer an aggregate.
+type Demand struct {
+	// Levels begins with those that conditions read.
+	Levels   []logical.Expr
+	Measures []logical.AggregateCall
+	// Exact says that a measure cannot be merged, so that the cube may have no other levels.
+	Exact bool
+}
+
+// demanding is a Demand in the making.
+type demanding struct {
+	*Algebra
+	Demand
+	leaf    logical.ColSet
+	canFail func(logical.Expr) bool
+}
+
+// DemandOf returns nil if a cube over the bare leaf cannot answer, or the path has a security barrier,
+// whose expressions are not the reader's to know.
+func (a *Algebra) DemandOf(p Path, canFail func(logical.Expr) bool) *Demand {
+	d, rows := &demanding{Algebra: a, leaf: logical.OutputSet(p.Leaf()), canFail: canFail}, &Rows{computed: columns{}}
+	plain := p.Aggregate.Sets == nil
+	for _, n := range p.Nodes[1:] {
+		switch n := n.(type) {
+		case *logical.Project:
+			if !rows.addProjection(n) {
+				return nil
+			}
+		case *logical.Filter, *logical.Join:
+			for _, cond := range logical.ExprsOf(n) {
+				d.needCondition(rows.inline(cond))
+			}
+			plain = false
+		default:
+			return nil
+		}
+	}
+	for _, key := range p.Aggregate.Keys {
+		d.need(rows.inline(key.Expr))
+	}
+	for _, call := range p.Aggregate.Calls {
+		if !d.needCall(mapCall(call, rows.inline)) {
+			return nil
+		}
+	}
+	isKey := func(level logical.Expr) bool {
+		return slices.ContainsFunc(p.Aggregate.Keys, func(key logical.Item) bool { return logical.EqualExprs(rows.inline(key.Expr), level) })
+	}
+	if d.Exact && (!plain || !every(d.Levels, isKey)) {
+		return nil
+	}
+	return &d.Demand
+}
+
+// isSafe reports whether every row of the leaf, now and later, may be given to e.
+func (d *demanding) isSafe(e logical.Expr) bool {
+	return logical.ColumnsOf(e).SubsetOf(d.leaf) && !d.canFail(e) && Unsteady(e) == nil
+}
+
+// need adds the levels from which e can be computed: each largest part of it that reads one column.
+func (d *demanding) need(e logical.Expr) {
+	read := logical.ColumnsOf(e)
+	_, isColumn := e.(*logical.Column)
+	switch {
+	case !read.Intersects(d.leaf) || among(d.Levels, e):
+	case isColumn || read.Len() == 1 && d.isSafe(e) && isExact(e):
+		d.Levels = append(d.Levels, e)
+	default:
+		for _, operand := range e.Operands() {
+			// Halfway to a text of several columns, as a || '-' is, lies no level of use.
+			if call, ok := operand.(*logical.Call); ok && call.Fn.Name == "||" && read.Len() > 1 {
+				d.need(call.Args[0])
+				operand = call.Args[1]
+			}
+			d.need(operand)
+		}
+	}
+}
+
+// needCondition prefers levels that also serve the same condition with other constants.
+func (d *demanding) needCondition(cond logical.Expr) {
+	test, ok := AsTest(cond)
+	switch {
+	case !ok:
+		switch cond.(type) {
+		case *logical.And, *logical.Or, *logical.Not:
+			for _, term := range cond.Operands() {
+				d.needCondition(term)
+			}
+		default:
+			for _, operand := range cond.Operands() {
+				d.need(operand)
+			}
+		}
+	case test.side() == 0 || test.Subject.Type().Is(types.KindDate):
+		d.need(test.Subject)
+	case isTime(test.Subject.Type()) && (test.Op == builtin.Less || test.Op == builtin.GreaterEqual) && test.Values[0].Word%datetime.Hour == 0:
+		unit := "hour"
+		if date, clock := datetime.Split(test.Values[0].Word); clock == 0 && test.Subject.Type().Is(types.KindTimestamp) {
+			if _, _, day := datetime.Civil(date); day == 1 {
+				unit = "month"
+			} else {
+				unit = "day"
+			}
+		}
+		if d.isSafe(test.Subject) {
+			if level := d.call("date_trunc", text(unit), test.Subject); !among(d.Levels, level) {
+				d.Levels = append(d.Levels, level)
+			}
+		} else {
+			d.need(test.Subject)
+		}
+	default:
+		d.need(cond)
+	}
+}
+
+func (d *demanding) needCall(call logical.AggregateCall) bool {
+	exprs := ExprsOf(call)
+	if call.Distinct || !logical.ColumnsOf(call.Args...).Intersects(d.leaf) && len(call.Args) > 0 {
+		for _, e := range exprs {
+			d.need(e)
+		}
+		return call.Distinct || d.stateOf(call).kind != whole && d.stateOf(call).kind != opaque
+	}
+	if call.Filter != nil && !d.isSafe(call.Filter) {
+		d.needCondition(call.Filter)
+		call.Filter = nil
+	}
+	d.Measures, d.Exact = append(d.Measures, call), d.Exact || d.stateOf(call).kind == whole
+	return call.Fn.Volatility == builtin.Immutable && every(ExprsOf(call), d.isSafe)
+}
+
+// zonal are the stable functions that, given times, depend on nothing but the time zone.
+var zonal = []string{"date_trunc", "extract", "date_part", "to_char", "date", "timezone", "+", "-", "date_add", "date_subtract"}
+
+// Unsteady returns a function in e that may give another result for the same row in the same time zone, or nil.
+func Unsteady(e logical.Expr) (found *builtin.Function) {
+	logical.Contains(e, func(e logical.Expr) bool {
+		switch e := e.(type) {
+		case *logical.Quantified:
+			if e.Op.Volatility != builtin.Immutable {
+				found = e.Op
+			}
+		case *logical.Call:
+			if !isSteady(e) {
+				found = e.Fn
+			}
+		}
+		return found != nil
+	})
+	return found
+}
+
+func isSteady(call *logical.Call) bool {
+	argTypes := typesOf(call.Args)
+	switch name := call.Fn.Name; {
+	case call.Fn.Volatility != builtin.Stable:
+		return call.Fn.Volatility == builtin.Immutable
+	case call.Fn.IsCast:
+		return isTime(argTypes[0]) && (isTime(call.T) || call.T.Is(types.KindTime))
+	case name == "||" || name == "concat" || name == "concat_ws":
+		return every(argTypes, func(t types.Type) bool { return t.IsString() || t.IsInteger() })
+	}
+	return slices.Contains(zonal, call.Fn.Name) && slices.ContainsFunc(argTypes, isTime)
+}

@@ -1,0 +1,184 @@
+package cube
+
+import (
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+)
+
+// Storable is an accumulator whose states can be kept as bytes.
+type Storable interface {
+	builtin.Accumulator
+	// StateFormat is the same for accumulators that, given the same arguments, can read each other's
+	// states. It is empty if this one's cannot be stored after all.
+	StateFormat() string
+	// AppendState appends a state, or nothing if that is empty. Arrays of floats are kept in blocks of
+	// the given length, or of a default one for 0. Several goroutines may call it at once.
+	AppendState(dst []byte, group uint32, block int) ([]byte, error)
+	// MergeState adds what AppendState gave to a state.
+	MergeState(group uint32, state string) error
+}
+
+// Subtractor is a Storable that can undo a MergeState, if its argument has one scale.
+type Subtractor interface {
+	// SubtractState reports false if it cannot do so exactly.
+	SubtractState(group uint32, state string) (bool, error)
+}
+
+func subtracts(s state, env *builtin.Env) bool {
+	_, ok := s.newAccumulator(env).(Subtractor)
+	return ok && every(s.Args, hasOneScale)
+}
+
+func takesRowsOut(s state, env *builtin.Env) bool {
+	_, ok := s.newAccumulator(env).(builtin.Retractor)
+	return ok
+}
+
+// storedForm returns the aggregate of an opaque state that takes states in place of rows, gives a state in
+// place of its result, or both.
+func storedForm(s state, loads, saves bool, block int) *builtin.Function {
+	name := s.Fn.Name + "_state"
+	if loads {
+		name = s.Fn.Name + "_merge"
+	}
+	return &builtin.Function{Name: name, TakesNulls: true, Aggregate: &builtin.Aggregate{New: func(c *builtin.Call) builtin.Accumulator {
+		return &storing{Storable: s.newAccumulator(c.Env).(Storable), loads: loads, saves: saves, block: block}
+	}}}
+}
+
+type storing struct {
+	Storable
+	loads, saves bool
+	block        int
+	buffer       []byte
+}
+
+func (s *storing) Update(groups []uint32, args []*vector.Vector) (err error) {
+	if !s.loads {
+		return s.Storable.Update(groups, args)
+	}
+	for i := 0; i < len(groups) && err == nil; i++ {
+		if !args[0].IsNull(i) {
+			err = s.MergeState(groups[i], args[0].Strings[i])
+		}
+	}
+	return err
+}
+
+func (s *storing) Merge(groups []uint32, other builtin.Accumulator, from []uint32) (err error) {
+	source := other.(*storing).Storable
+	if !s.loads {
+		return s.Storable.Merge(groups, source, from)
+	}
+	// An accumulator's own Merge may need a row of the state, and a loaded one has none.
+	for i := 0; i < len(groups) && err == nil; i++ {
+		if s.buffer, err = source.AppendState(s.buffer[:0], from[i], s.block); err == nil && len(s.buffer) > 0 {
+			err = s.MergeState(groups[i], string(s.buffer))
+		}
+	}
+	return err
+}
+
+func (s *storing) Result(out *vector.Vector, groups []uint32) (err error) {
+	if !s.saves {
+		return s.Storable.Result(out, groups)
+	}
+	for i := 0; i < len(groups) && err == nil; i++ {
+		err = s.save(out, i, groups[i])
+	}
+	return err
+}
+
+func (s *storing) save(out *vector.Vector, row int, group uint32) (err error) {
+	if s.buffer, err = s.AppendState(s.buffer[:0], group, s.block); len(s.buffer) == 0 {
+		out.SetNull(row)
+	} else {
+		out.SetBytes(row, s.buffer)
+	}
+	return err
+}
+
+// retraction returns the function that takes a removal out of an opaque state. Its result has no bytes
+// where it cannot.
+func retraction(s state, block int) *builtin.Function {
+	return &builtin.Function{Name: s.Fn.Name + "_retract", TakesNulls: true, Scalar: func(c *builtin.Call) builtin.Kernel {
+		bySubtracting := subtracts(s, c.Env)
+		return func(out *vector.Vector, args []*vector.Vector) (err error) {
+			had, gone := args[0], args[1]
+			states := &storing{Storable: s.newAccumulator(c.Env).(Storable), block: block}
+			states.Grow(out.Len)
+			for i := 0; i < out.Len && err == nil; i++ {
+				if had.IsNull(i) || gone.IsNull(i) {
+					out.SetValue(i, had.Value(i))
+					continue
+				}
+				exact := true
+				if err = states.MergeState(uint32(i), had.Strings[i]); err == nil && bySubtracting {
+					exact, err = states.Storable.(Subtractor).SubtractState(uint32(i), gone.Strings[i])
+				} else if err == nil {
+					err = retractRows(states.Storable.(builtin.Retractor), uint32(i), typesOf(s.Args), gone.Value(i))
+				}
+				if out.Strings[i] = ""; exact && err == nil {
+					err = states.save(out, i, uint32(i))
+				}
+			}
+			return err
+		}
+	}}
+}
+
+func retractRows(states builtin.Retractor, group uint32, argTypes []types.Type, collected types.Value) error {
+	rows, groups := vector.NewRows(argTypes), []uint32(nil)
+	for values := collected.Record(); len(values) > 0; {
+		rows.AppendRow(values[:len(argTypes)])
+		if values, groups = values[len(argTypes):], append(groups, group); len(values) == 0 || len(groups) == vector.BatchSize {
+			if err := states.Retract(groups, rows.Batch().Cols); err != nil {
+				return err
+			}
+			rows, groups = vector.NewRows(argTypes), nil
+		}
+	}
+	return nil
+}
+
+// collectRows gathers the arguments of a group's rows, one row after another, in the stored form of a record.
+var collectRows = &builtin.Function{Name: "rows", TakesNulls: true, Aggregate: &builtin.Aggregate{
+	Ordered: true,
+	New:     func(*builtin.Call) builtin.Accumulator { return new(collector) },
+}}
+
+type collector struct {
+	rows  [][]byte
+	bytes int64
+}
+
+func (c *collector) Grow(n int)  { c.rows = vector.Grow(c.rows, max(n, len(c.rows))) }
+func (c *collector) Size() int64 { return c.bytes }
+
+func (c *collector) Update(groups []uint32, args []*vector.Vector) error {
+	for i, g := range groups {
+		before := cap(c.rows[g])
+		for _, arg := range args {
+			c.rows[g] = types.AppendItem(c.rows[g], arg.Value(i))
+		}
+		c.bytes += int64(cap(c.rows[g]) - before)
+	}
+	return nil
+}
+
+// Merge only ever moves a state, when its query spills.
+func (c *collector) Merge(groups []uint32, other builtin.Accumulator, from []uint32) error {
+	for i, g := range groups {
+		c.rows[g] = other.(*collector).rows[from[i]]
+		c.bytes += int64(cap(c.rows[g]))
+	}
+	return nil
+}
+
+func (c *collector) Result(out *vector.Vector, groups []uint32) error {
+	for i, g := range groups {
+		out.SetBytes(i, c.rows[g])
+	}
+	return nil
+}

@@ -1,0 +1,344 @@
+package cube
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// rollUp computes the expressions and aggregates of a query from a cube's rows. Its methods return nil
+// for what they cannot compute.
+type rollUp struct {
+	*Algebra
+	// Rows holds what the query's projections compute.
+	*Rows
+	// gone are the columns of the query's rows that the cube's rows stand in for, and kept those of
+	// Rows.computed that are computed all the same.
+	gone, kept logical.ColSet
+	notNull    logical.ColSet
+
+	levels  []level
+	buckets []*bucket
+	states  []storedState
+	// weight is the number of rows that a row stands for.
+	weight logical.Expr
+	// padded says that an outer join has added rows of NULLs, and single that each group is one row of the cube.
+	padded, single bool
+
+	calls []logical.AggregateCall
+}
+
+// level is a level of the cube, in the query's terms, and the column that has it.
+type level struct {
+	expr logical.Expr
+	col  *logical.Column
+}
+
+type storedState struct {
+	state
+	col *logical.Column
+}
+
+// isStrict reports whether e is NULL in the rows that an outer join adds.
+func (r *rollUp) isStrict(e logical.Expr) bool { return logical.StrictIn(e).Intersects(r.gone) }
+
+// derive computes an expression from the levels.
+func (r *rollUp) derive(e logical.Expr) logical.Expr { return r.deriveAs(e, false) }
+
+// deriveAs is derive for a reader that, if loosely is set, takes equal values as one.
+func (r *rollUp) deriveAs(e logical.Expr, loosely bool) logical.Expr {
+	if c, ok := e.(*logical.Column); ok && r.computed[c.ID] != nil {
+		if r.kept.Has(c) {
+			return c
+		}
+		return r.deriveAs(r.computed[c.ID], loosely)
+	}
+	inlined := r.inline(e)
+	if !logical.ColumnsOf(inlined).Intersects(r.gone) && !logical.Contains(e, r.isDropped) {
+		return e
+	}
+	if !r.padded || r.isStrict(inlined) {
+		for _, l := range r.levels {
+			if logical.EqualExprs(l.expr, inlined) && (loosely || isExact(l.expr)) {
+				return l.col
+			}
+		}
+	}
+	for _, b := range r.buckets {
+		if derived := r.fromBucket(b, inlined); derived != nil && (!r.padded || r.isStrict(b.of)) {
+			return derived
+		}
+	}
+	switch e.(type) {
+	case *logical.Column:
+		return nil
+	case *logical.Compare, *logical.In, *logical.IsNull:
+		loosely = true
+	default:
+		loosely = false
+	}
+	operands := each(e.Operands(), func(operand logical.Expr) logical.Expr { return r.deriveAs(operand, loosely) })
+	if slices.Contains(operands, nil) {
+		return nil
+	}
+	return e.WithOperands(operands)
+}
+
+func (r *rollUp) isDropped(e logical.Expr) bool {
+	c, ok := e.(*logical.Column)
+	return ok && r.computed[c.ID] != nil && !r.kept.Has(c)
+}
+
+// answer returns the rows of n, computed over an input of the cube's rows, or else what it lacks for that.
+func (r *rollUp) answer(n *logical.Aggregate, input logical.Node) (_ logical.Node, missing string) {
+	keys := make([]logical.Item, len(n.Keys))
+	for i, key := range n.Keys {
+		if keys[i] = (logical.Item{Col: key.Col, Expr: r.deriveAs(key.Expr, true)}); keys[i].Expr == nil {
+			return nil, "its levels do not give " + logical.FormatExpr(key.Expr)
+		}
+	}
+	results := make([]logical.Item, len(n.Calls))
+	for i, call := range n.Calls {
+		if results[i] = (logical.Item{Col: call.Col, Expr: r.result(call)}); results[i].Expr != nil {
+			continue
+		}
+		if s := r.stateOf(mapCall(call, r.inline)); s.kind == whole && r.wholeState(s) != nil {
+			return nil, logical.FormatAggregateCall(call) + " cannot be merged, so it answers only at the provider's own levels"
+		}
+		return nil, "its measures do not give " + logical.FormatAggregateCall(call)
+	}
+	return beside(&logical.Aggregate{Input: input, Keys: keys, Calls: r.calls, Sets: n.Sets, SetIndex: n.SetIndex}, results), ""
+}
+
+// add returns the column of a call over the cube's rows that pass a filter, which may be nil.
+func (r *rollUp) add(call logical.AggregateCall, filter logical.Expr) *logical.Column {
+	call.Filter = filter
+	if i := slices.IndexFunc(r.calls, func(other logical.AggregateCall) bool { return sameCall(call, other) }); i >= 0 {
+		return r.calls[i].Col
+	}
+	r.calls = append(r.calls, call)
+	return call.Col
+}
+
+func (r *rollUp) result(call logical.AggregateCall) logical.Expr {
+	if call.Distinct || call.Fn.Aggregate.IgnoresDuplicates {
+		if result := r.overLevels(call); result != nil {
+			return result
+		}
+	}
+	switch s := r.stateOf(call); s.kind {
+	case whole:
+		return r.pick(s)
+	case mean:
+		total, n := r.merged(r.like(s, "sum", summandOf(s))), r.merged(r.like(s, "count", summandOf(s)))
+		if total == nil || n == nil {
+			return nil
+		}
+		// With a count of 0 the sum is NULL, so the division does not fail.
+		if call.Col.T.Is(types.KindInterval) {
+			return r.call("/", total, as(n, types.Float8))
+		}
+		return r.call("/", as(total, call.Col.T), as(n, call.Col.T))
+	default:
+		return r.merged(s)
+	}
+}
+
+// overLevels runs a call for which it makes no difference how often a value comes.
+func (r *rollUp) overLevels(call logical.AggregateCall) logical.Expr {
+	complete := true
+	call = mapCall(call, func(e logical.Expr) logical.Expr {
+		derived := r.deriveAs(e, call.Fn.Name == "count" || call.Fn.Aggregate.IgnoresDuplicates)
+		complete = complete && derived != nil
+		return derived
+	})
+	// The last arguments of an ordered-set aggregate must stay the very expressions of its order.
+	if !complete || call.Fn.Aggregate.WithinGroup {
+		return nil
+	}
+	call.Col = r.IDs.NewColumn(call.Col.Name, call.Col.T)
+	return r.add(call, call.Filter)
+}
+
+func (r *rollUp) wholeState(s state) *logical.Column {
+	for _, stored := range r.states {
+		if stored.kind == whole && sameCall(stored.AggregateCall, s.AggregateCall) {
+			return stored.col
+		}
+	}
+	return nil
+}
+
+// pick reads a stored result.
+func (r *rollUp) pick(s state) logical.Expr {
+	s.AggregateCall = mapCall(s.AggregateCall, r.inline)
+	col := r.wholeState(s)
+	if col == nil || !r.single {
+		return nil
+	}
+	states, empty := s.newAccumulator(r.Env), vector.New(s.Col.T, 1)
+	if states.Grow(1); states.Result(empty, []uint32{0}) != nil {
+		return nil
+	}
+	isEmpty := compared(r.add(r.aggregate("count"), nil), builtin.Equal, word(types.Int8, 0))
+	return choose(isEmpty, &logical.Const{T: s.Col.T, Value: empty.Value(0)}, r.add(r.aggregate("any_value", col), nil))
+}
+
+// merged merges the partial results of a state that can be.
+func (r *rollUp) merged(s state) logical.Expr {
+	partial, filter := r.stored(s)
+	if partial == nil {
+		if s.Filter != nil {
+			if filter = r.derive(s.Filter); filter == nil {
+				return nil
+			}
+		}
+		if s.Filter = nil; s.kind != opaque {
+			partial = r.partial(s)
+		}
+	}
+	switch {
+	case partial == nil:
+		return nil
+	case s.kind == count:
+		return orElse(as(r.add(r.aggregate("sum", partial), filter), types.Int8), word(types.Int8, 0))
+	case s.kind == sum:
+		return as(r.add(r.aggregate("sum", partial), filter), s.Col.T)
+	case s.kind == opaque:
+		return r.add(r.apply(storedForm(s, true, false, 0), s.Col.T, partial), filter)
+	}
+	return r.add(r.apply(s.Fn, s.Col.T, partial), filter)
+}
+
+// stored finds a state like s, but perhaps for a part of its filter that the levels give.
+func (r *rollUp) stored(s state) (partial, filter logical.Expr) {
+	args, terms := each(s.Args, r.inline), termsOf(s.Filter)
+	if s.kind == count && len(args) == 1 && !r.padded && logical.NeverNull(args[0], r.notNull) && !logical.CanFail(args[0]) {
+		all := s
+		all.Fn, all.Args = r.Library.Exact("count"), nil
+		if partial, filter := r.stored(all); partial != nil {
+			return partial, filter
+		}
+	}
+	inlined := each(terms, r.inline)
+	for _, stored := range r.states {
+		own := termsOf(stored.Filter)
+		if stored.Fn != s.Fn && (s.kind != opaque || stored.format != s.format) || stored.kind != s.kind ||
+			!slices.EqualFunc(stored.Args, args, logical.EqualExprs) || !every(own, func(term logical.Expr) bool { return among(inlined, term) }) ||
+			r.padded && (s.kind == opaque || !slices.ContainsFunc(args, r.isStrict)) {
+			continue
+		}
+		var rest []logical.Expr
+		for i, term := range terms {
+			if !among(own, inlined[i]) {
+				rest = append(rest, term)
+			}
+		}
+		if len(rest) == 0 {
+			return stored.col, nil
+		}
+		// A term that can fail may have had one of the state's own for its guard.
+		if filter := r.derive(logical.Conjunction(rest)); filter != nil && (len(own) == 0 || !logical.CanFail(filter)) {
+			return stored.col, filter
+		}
+	}
+	return nil, nil
+}
+
+// partial computes, for each row of the cube, a state that has no filter.
+func (r *rollUp) partial(s state) logical.Expr {
+	if stored, _ := r.stored(s); stored != nil {
+		return stored
+	}
+	if len(s.Args) == 0 {
+		return r.weight
+	}
+	arg := s.Args[0]
+	if value := r.derive(arg); value != nil {
+		return r.repeated(s, value)
+	}
+	for r.isDropped(arg) {
+		arg = r.computed[arg.(*logical.Column).ID]
+	}
+	of := func(e logical.Expr) logical.Expr {
+		part := s
+		part.Args = []logical.Expr{e}
+		return r.partial(part)
+	}
+	switch arg := arg.(type) {
+	case *logical.Case:
+		args := make([]logical.Expr, len(arg.Args))
+		for i, operand := range arg.Args {
+			if i%2 == 0 && i+1 < len(args) {
+				args[i] = r.derive(operand)
+			} else {
+				args[i] = of(operand)
+			}
+		}
+		if !slices.Contains(args, nil) {
+			return &logical.Case{Args: args, T: s.Col.T}
+		}
+	case *logical.Call:
+		if s.kind == sum && hasOneScale(arg) {
+			return r.distributed(s, arg)
+		}
+	}
+	return nil
+}
+
+// repeated returns the state of a value that comes as often as its row's weight says.
+func (r *rollUp) repeated(s state, value logical.Expr) logical.Expr {
+	switch t := s.Col.T; {
+	case s.kind == count:
+		return choose(&logical.IsNull{Arg: value}, word(types.Int8, 0), r.weight)
+	case s.Fn.Aggregate.IgnoresDuplicates:
+		return value
+	case s.kind == sum && (t.Is(types.KindInt8) || t.Is(types.KindNumeric) || t.Is(types.KindFloat8)):
+		return r.call("*", as(value, t), as(r.weight, t))
+	}
+	return nil
+}
+
+// distributed computes the sum of a widened measure, or of its product with what the levels give, from
+// the measure's own sum. All are integers or numerics, so nothing rounds.
+func (r *rollUp) distributed(s state, e *logical.Call) logical.Expr {
+	sumOf := func(arg logical.Expr) logical.Expr {
+		if total := r.partial(r.like(s, "sum", arg)); total != nil {
+			return as(total, s.Col.T)
+		}
+		return nil
+	}
+	switch {
+	case e.Fn.IsCast && e.T.Mod() < 0 && hasOneScale(e.Args[0]) && (e.T.Is(types.KindNumeric) || e.Args[0].Type().IsInteger()):
+		return sumOf(e.Args[0])
+	case e.Fn.Name == "*" && every(e.Args, hasOneScale):
+		for i, arg := range e.Args {
+			// An infinite factor does not distribute over values of both signs.
+			factor := r.derive(e.Args[1-i])
+			if factor == nil || !isFinite(r.inline(e.Args[1-i])) {
+				continue
+			}
+			if total := sumOf(arg); total != nil {
+				return r.call("*", total, as(factor, s.Col.T))
+			}
+		}
+	}
+	return nil
+}
+
+// isFinite reports whether an integer or a numeric is never infinite.
+func isFinite(e logical.Expr) bool {
+	if e.Type().IsInteger() || e.Type().Mod() >= 0 {
+		return true
+	}
+	switch e := e.(type) {
+	case *logical.Const:
+		return e.Value.Null || e.Value.Decimal().IsFinite()
+	case *logical.Call:
+		return hasOneScale(e) && every(e.Args, hasOneScale) && every(e.Args, isFinite)
+	}
+	return false
+}

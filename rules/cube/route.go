@@ -1,0 +1,305 @@
+package cube
+
+import (
+	"slices"
+	"time"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/datetime"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// Path leads from an aggregate down to a leaf, through nodes under which the leaf's rows can be grouped first.
+type Path struct {
+	Aggregate *logical.Aggregate
+	// Nodes starts with the leaf, and each is an input of the next.
+	Nodes []logical.Node
+}
+
+// Leaf is where the path starts.
+func (p Path) Leaf() logical.Node { return p.Nodes[0] }
+
+// Paths returns the paths below an aggregate.
+func Paths(n *logical.Aggregate) (paths []Path) {
+	if slices.ContainsFunc(logical.ExprsOf(n), logical.IsVolatile) {
+		return nil
+	}
+	var descend func(node logical.Node, above []logical.Node)
+	descend = func(node logical.Node, above []logical.Node) {
+		above = append(above, node)
+		if IsLeaf(node) {
+			paths = append(paths, Path{n, slices.Clone(above)})
+			slices.Reverse(paths[len(paths)-1].Nodes)
+		} else if passesRows(node) {
+			descend(node.Inputs()[0], above)
+			if join, ok := node.(*logical.Join); ok && (join.Kind == logical.InnerJoin || join.Kind == logical.LeftJoin) {
+				descend(join.Right, above)
+			}
+		}
+	}
+	descend(n.Input, nil)
+	return paths
+}
+
+// Stored is the rows of a cube whose leaf is that of a path.
+type Stored struct {
+	*Cube
+	Relation
+	// Zone is the time zone in which they were computed.
+	Zone *time.Location
+}
+
+// route is one attempt to answer an aggregate from a cube.
+type route struct {
+	rollUp
+	Stored Stored
+	// with has the query's expression for each column of the cube's rows that it reads too.
+	with columns
+	// matched has the query's operators that the cube has run.
+	matched []*logical.Operator
+	// premises are true of the rows that reach the aggregate, and given of all that the cube holds.
+	premises, given []logical.Expr
+}
+
+// Route returns a plan that gives the rows of a path's aggregate from a cube's, or else says why there is
+// none. notNull are columns of the leaf. The reason tells nothing of the cube's definition.
+func (a *Algebra) Route(p Path, stored Stored, notNull logical.ColSet) (_ logical.Node, reason string) {
+	r := &route{Stored: stored, with: columns{}}
+	r.rollUp = rollUp{Algebra: a, Rows: &Rows{computed: columns{}}, gone: logical.OutputSet(p.Leaf()), notNull: notNull}
+	if reason := r.survey(p); reason != "" {
+		return nil, reason
+	}
+	r.translateCube()
+	node := stored.Node
+	for i, step := range p.Nodes[1:] {
+		if node, reason = r.rebuild(step, p.Nodes[i], node); node == nil {
+			return nil, reason
+		}
+	}
+	r.single = r.single && r.pinsLevels(p.Aggregate)
+	return r.answer(p.Aggregate, node)
+}
+
+// UnknownTo returns a column of a table that the query needs and a cube does not read, or nil. Most
+// cubes that cannot answer are found out so, at little cost.
+func (p Path) UnknownTo(c *Cube) *logical.Column {
+	scan, ok := p.Leaf().(*logical.Scan)
+	if !ok {
+		return nil
+	}
+	_, known := placesOf(c.Leaves[0])
+	for i, col := range scan.Cols {
+		// A column without NULLs is counted by count(*).
+		isCounted := func(call logical.AggregateCall) bool { return call.Fn.Name == "count" && among(call.Args, col) }
+		if !slices.Contains(known, scan.Ordinals[i]) && !slices.ContainsFunc(p.Aggregate.Calls, isCounted) {
+			return col
+		}
+	}
+	return nil
+}
+
+// padsRight reports whether n is an outer join of which below is the side that it pads with NULLs.
+func padsRight(n, below logical.Node) bool {
+	join, ok := n.(*logical.Join)
+	return ok && join.Kind == logical.LeftJoin && join.Right == below
+}
+
+// survey finds out whether the cube has all the rows that the query needs, and has done to them what the query does.
+func (r *route) survey(p Path) (reason string) {
+	own, ownPlaces := placesOf(r.Stored.Leaves[0])
+	cols, places := placesOf(p.Leaf())
+	for i, c := range own {
+		if at := slices.Index(places, ownPlaces[i]); at >= 0 && cols[at].T.Equal(c.T) {
+			r.with[c.ID] = cols[at]
+		} else {
+			// No expression of the query reads it.
+			r.with[c.ID] = r.IDs.NewColumn(c.Name, c.T)
+			r.gone = r.gone.With(r.with[c.ID].(*logical.Column))
+		}
+	}
+	for _, c := range r.notNull.Pick(cols) {
+		r.premises = append(r.premises, &logical.Not{Arg: &logical.IsNull{Arg: c}})
+	}
+	unmatched, padded := r.Stored.Operators(), false
+	for i, step := range p.Nodes[1:] {
+		if project, ok := step.(*logical.Project); ok && !r.addProjection(project) {
+			return "the query's expressions are too large to compare"
+		}
+		if operator, ok := step.(*logical.Operator); ok && !padded {
+			unmatched = r.match(operator, unmatched)
+		}
+		join, isJoin := step.(*logical.Join)
+		if _, isFilter := step.(*logical.Filter); !padded && (isFilter || isJoin && (join.Kind == logical.InnerJoin || join.Kind == logical.SemiJoin || padsRight(join, p.Nodes[i]))) {
+			for _, cond := range logical.ExprsOf(step) {
+				r.premises = append(r.premises, logical.Conjuncts(r.inline(cond))...)
+			}
+		}
+		padded = padded || padsRight(step, p.Nodes[i])
+	}
+	if slices.ContainsFunc(unmatched, decidesRows) {
+		return "its rows come from an operator that the query does not call"
+	}
+	for _, cond := range r.Stored.conds() {
+		if cond = r.translate(cond); cond == nil || !r.agrees(cond) || !r.implies(r.premises, cond) {
+			return "it is partial, and the query's conditions do not imply its filter"
+		}
+		r.given = append(r.given, cond)
+	}
+	return ""
+}
+
+// match looks for an operator of the query among the cube's, and returns the others.
+func (r *route) match(n *logical.Operator, candidates []*logical.Operator) []*logical.Operator {
+	inlined := withArgs(n, r.inline)
+	for i, candidate := range candidates {
+		translated := withArgs(candidate, r.translate)
+		if args := translated.In[0].Args; !slices.Contains(args, nil) && every(args, r.agrees) && sameOperator(translated, inlined) {
+			bindAll(r.with, candidate.Written, n.Written)
+			r.matched, r.gone = append(r.matched, n), r.gone.With(n.Written...)
+			return slices.Delete(candidates, i, i+1)
+		}
+	}
+	return candidates
+}
+
+// translate returns an expression of the cube in the query's terms, or nil if it reads an operator that the query lacks.
+func (r *route) translate(e logical.Expr) logical.Expr {
+	if logical.Contains(e, func(e logical.Expr) bool {
+		c, ok := e.(*logical.Column)
+		return ok && r.with[c.ID] == nil
+	}) {
+		return nil
+	}
+	return logical.Substitute(e, r.with)
+}
+
+// agrees reports whether an expression of the cube would give the same in this session.
+func (r *route) agrees(e logical.Expr) bool {
+	return logical.IsImmutable(e) || r.Stored.Zone.String() == r.Env.Settings.Zone.String()
+}
+
+func (r *route) translateCube() {
+	stored := r.Stored
+	for i, l := range stored.Levels {
+		e := r.translate(l.Expr)
+		if e == nil {
+			continue
+		}
+		if r.agrees(e) {
+			r.levels = append(r.levels, level{e, stored.Cols[i]})
+		}
+		if b := r.bucketOf(e, stored.Cols[i], stored.Zone, func() source.Zone { return stored.boundsOf(i) }); b != nil && r.agrees(b.of) {
+			r.buckets = append(r.buckets, b)
+		}
+	}
+	for i, s := range stored.states {
+		s.AggregateCall = mapCall(s.AggregateCall, r.translate)
+		if exprs := ExprsOf(s.AggregateCall); len(exprs) == len(ExprsOf(stored.states[i].AggregateCall)) && !slices.Contains(exprs, nil) && every(exprs, r.agrees) {
+			r.states = append(r.states, storedState{s, stored.Cols[len(stored.Levels)+i]})
+		}
+	}
+	r.weight, r.single = stored.Cols[len(stored.Levels)], !stored.Merges()
+}
+
+// boundsOf bounds a level that holds dates or times, in microseconds.
+func (s Stored) boundsOf(level int) source.Zone {
+	scan, ok := s.Node.(*logical.Scan)
+	if !ok {
+		return source.Zone{}
+	}
+	zone := scan.Table.Stats(scan.Ordinals[level]).Zone
+	if zone.AllNulls = zone.AllNulls || scan.Table.Rows() == 0; zone.HasBounds && s.Cols[level].T.Is(types.KindDate) {
+		const most = 1 << 62 / datetime.Day
+		zone.HasBounds = zone.Min.Word > -most && zone.Max.Word < most
+		zone.Min.Word, zone.Max.Word = zone.Min.Word*datetime.Day, zone.Max.Word*datetime.Day
+	}
+	return zone
+}
+
+// rebuild does what a node of the path did to the node below, to the input that has taken that one's place.
+func (r *route) rebuild(n, below, input logical.Node) (_ logical.Node, reason string) {
+	switch n := n.(type) {
+	case *logical.Project:
+		var items []logical.Item
+		for _, item := range n.Items {
+			if item.PassesThrough() {
+				continue
+			}
+			if e := r.derive(item.Expr); e != nil {
+				items, r.kept = append(items, logical.Item{Col: item.Col, Expr: e}), r.kept.With(item.Col)
+			}
+		}
+		return beside(input, items), ""
+	case *logical.Filter:
+		conds, reason := r.deriveConds(n.Conds)
+		if reason != "" {
+			return nil, reason
+		}
+		return where(input, conds), ""
+	case *logical.Operator:
+		if slices.Contains(r.matched, n) {
+			return input, ""
+		}
+		operator := withArgs(n, r.derive)
+		if slices.Contains(operator.In[0].Args, nil) {
+			return nil, "its levels do not give what " + n.Call.Name + " reads"
+		}
+		r.single = false
+		return r.over(input, operator), ""
+	case *logical.Join:
+		return r.rejoin(n, below, input)
+	}
+	return n.WithInputs([]logical.Node{input}), ""
+}
+
+func (r *route) deriveConds(conds []logical.Expr) (derived []logical.Expr, reason string) {
+	for _, cond := range logical.Conjuncts(logical.Conjunction(conds)) {
+		if !r.padded && r.implies(r.given, r.inline(cond)) {
+			continue
+		}
+		e := r.derive(cond)
+		if e == nil {
+			return nil, "its levels do not give " + logical.FormatExpr(cond)
+		}
+		derived = append(derived, e)
+	}
+	return derived, ""
+}
+
+func (r *route) rejoin(n *logical.Join, below, input logical.Node) (_ logical.Node, reason string) {
+	join := *n
+	if join.On, reason = r.deriveConds(n.On); reason != "" {
+		return nil, reason
+	}
+	if n.Test != nil {
+		if join.Test = r.derive(n.Test); join.Test == nil {
+			return nil, "its levels do not give " + logical.FormatExpr(n.Test)
+		}
+	}
+	if r.single = false; n.Left == below {
+		join.Left = input
+		return &join, ""
+	}
+	if join.Right = input; padsRight(n, below) {
+		for _, c := range below.Output() {
+			if r.isDropped(c) && !r.isStrict(r.inline(c)) {
+				return nil, "an outer join pads " + logical.FormatExpr(c) + " with NULLs"
+			}
+		}
+		r.padded, r.weight = true, orElse(r.weight, word(types.Int8, 1))
+	}
+	return &join, ""
+}
+
+// pinsLevels reports whether the rows of each group agree in every level.
+func (r *route) pinsLevels(n *logical.Aggregate) bool {
+	pinned := each(n.Keys, func(key logical.Item) logical.Expr { return r.inline(key.Expr) })
+	for _, premise := range r.premises {
+		if test, ok := AsTest(premise); ok && test.Op == builtin.Equal && len(test.Values) == 1 {
+			pinned = append(pinned, test.Subject)
+		}
+	}
+	return n.Sets == nil && len(r.levels) == len(r.Stored.Levels) && every(r.levels, func(l level) bool { return among(pinned, l.expr) })
+}

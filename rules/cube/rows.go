@@ -1,0 +1,249 @@
+package cube
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/extension"
+	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// Rows is the input of an aggregate without its projections: the product of some leaves, and then steps
+// whose expressions read only the leaves and what operators write.
+type Rows struct {
+	Leaves []logical.Node
+	Steps  []Step
+
+	// computed has the expression of each column that a projection defined.
+	computed columns
+}
+
+// Step is a condition, or else a custom operator that works by row. The operator's input node means nothing.
+type Step struct {
+	Cond     logical.Expr
+	Operator *logical.Operator
+}
+
+// mostTerms bounds the expressions that inlining builds, which could else double with each projection.
+const mostTerms = 2000
+
+// flatten adds a plan to the rows. It returns the node that it cannot take apart, or nil.
+func (r *Rows) flatten(n logical.Node, throughBarriers bool) (obstacle logical.Node) {
+	if IsLeaf(n) {
+		r.Leaves = append(r.Leaves, n)
+		return nil
+	}
+	join, isJoin := n.(*logical.Join)
+	if _, isFence := n.(*logical.Fence); !passesRows(n) || isFence && !throughBarriers || isJoin && join.Kind != logical.InnerJoin {
+		return n
+	}
+	for _, input := range n.Inputs() {
+		if obstacle := r.flatten(input, throughBarriers); obstacle != nil {
+			return obstacle
+		}
+	}
+	switch n := n.(type) {
+	case *logical.Project:
+		if !r.addProjection(n) {
+			return n
+		}
+	case *logical.Operator:
+		r.Steps = append(r.Steps, Step{Operator: withArgs(n, r.inline)})
+	default:
+		for _, cond := range logical.ExprsOf(n) {
+			r.Steps = append(r.Steps, Step{Cond: r.inline(cond)})
+		}
+	}
+	return nil
+}
+
+func (r *Rows) inline(e logical.Expr) logical.Expr { return logical.Substitute(e, r.computed) }
+
+func (r *Rows) addProjection(n *logical.Project) bool {
+	for _, item := range n.Items {
+		if !item.PassesThrough() {
+			e, terms := r.inline(item.Expr), 0
+			if logical.Contains(e, func(logical.Expr) bool { terms++; return terms > mostTerms }) {
+				return false
+			}
+			r.computed[item.Col.ID] = e
+		}
+	}
+	return true
+}
+
+// IsLeaf reports whether n reads a table, a shared CTE or a Go source, and does nothing else.
+func IsLeaf(n logical.Node) bool {
+	switch n := n.(type) {
+	case *logical.Scan, *logical.Ref:
+		return true
+	case *logical.Operator:
+		return len(n.In) == 0 && isPlainCall(n)
+	}
+	return false
+}
+
+// passesRows reports whether n treats each row by itself, so that equal rows fare alike.
+func passesRows(n logical.Node) bool {
+	switch n := n.(type) {
+	case *logical.Filter, *logical.Project:
+	case *logical.Fence:
+		return n.Secure
+	case *logical.Operator:
+		return n.Call.Kind.ByRow() && isPlainCall(n)
+	case *logical.Join:
+		if n.Dependent || n.Kind == logical.FullJoin {
+			return false
+		}
+	default:
+		return false
+	}
+	return !slices.ContainsFunc(logical.ExprsOf(n), logical.IsVolatile)
+}
+
+func isPlainCall(n *logical.Operator) bool { return !n.IsVolatile() && len(n.Request.Describe()) == 0 }
+
+// SameLeaf reports whether two leaves of one statement give the same rows. Those of a remote table may
+// depend on who reads it.
+func SameLeaf(a, b logical.Node) bool {
+	switch a := a.(type) {
+	case *logical.Scan:
+		b, ok := b.(*logical.Scan)
+		if !ok {
+			return false
+		}
+		if files, ok := a.Table.(source.Versioned); ok {
+			other, ok := b.Table.(source.Versioned)
+			return ok && files.Version() == other.Version()
+		}
+		_, isLocal := a.Table.(source.Indexed)
+		return isLocal && a.OID != 0 && a.OID == b.OID
+	case *logical.Ref:
+		b, ok := b.(*logical.Ref)
+		return ok && a.ID == b.ID
+	case *logical.Operator:
+		b, ok := b.(*logical.Operator)
+		return ok && a.Call.SameAs(b.Call)
+	}
+	return false
+}
+
+// placesOf returns the columns of a leaf, and the place of each in the relation that it reads.
+func placesOf(leaf logical.Node) (cols []*logical.Column, places []int) {
+	switch leaf := leaf.(type) {
+	case *logical.Scan:
+		return leaf.Cols, leaf.Ordinals
+	case *logical.Ref:
+		return leaf.Cols, leaf.Ordinals
+	}
+	cols = leaf.Output()
+	for i := range cols {
+		places = append(places, i)
+	}
+	return cols, places
+}
+
+// withColumns returns a leaf that reads other places of its relation. A Go source always reads all.
+func withColumns(leaf logical.Node, cols []*logical.Column, places []int) logical.Node {
+	switch leaf := leaf.(type) {
+	case *logical.Scan:
+		scan := *leaf
+		scan.Cols, scan.Ordinals = cols, places
+		return &scan
+	case *logical.Ref:
+		return &logical.Ref{ID: leaf.ID, Name: leaf.Name, Cols: cols, Ordinals: places}
+	}
+	return writing(leaf.(*logical.Operator), cols)
+}
+
+// writing returns an operator that gives all that it writes, under the given columns.
+func writing(n *logical.Operator, cols []*logical.Column) *logical.Operator {
+	c := *n
+	c.Written, c.Request.Columns = cols, nil
+	for _, field := range n.Call.Writes {
+		c.Request.Columns = append(c.Request.Columns, field.Name)
+	}
+	return &c
+}
+
+func withArgs(n *logical.Operator, f func(logical.Expr) logical.Expr) *logical.Operator {
+	c := *n
+	c.In = []logical.OperatorInput{{Args: each(n.In[0].Args, f)}}
+	return &c
+}
+
+func sameOperator(a, b *logical.Operator) bool {
+	return a.Call.SameAs(b.Call) && slices.EqualFunc(a.In[0].Args, b.In[0].Args, logical.EqualExprs)
+}
+
+func decidesRows(n *logical.Operator) bool { return n.Call.Kind != extension.Map }
+
+func bindAll(with columns, from, to []*logical.Column) {
+	for i, c := range from {
+		with[c.ID] = to[i]
+	}
+}
+
+// over runs an operator, whose arguments may be any expressions, on an input of which it carries all.
+func (a *Algebra) over(input logical.Node, n *logical.Operator) logical.Node {
+	var items []logical.Item
+	c := withArgs(n, func(arg logical.Expr) logical.Expr {
+		if _, ok := arg.(*logical.Column); ok {
+			return arg
+		}
+		items = append(items, a.define("arg", arg))
+		return items[len(items)-1].Col
+	})
+	c.In[0].Node, c.Carried = beside(input, items), input.Output()
+	c.CarriedAs = slices.Repeat([]int{extension.None}, len(c.Carried))
+	return c
+}
+
+// plan returns the rows under new columns, and what became of each. A table, if not nil, is read in place of the leaves'.
+func (a *Algebra) plan(r *Rows, table source.Table) (n logical.Node, with columns) {
+	with = columns{}
+	renamed := func(e logical.Expr) logical.Expr { return logical.Substitute(e, with) }
+	for _, leaf := range r.Leaves {
+		cols, places := placesOf(leaf)
+		fresh := a.copies(cols)
+		bindAll(with, cols, fresh)
+		leaf = withColumns(leaf, fresh, places)
+		if scan, ok := leaf.(*logical.Scan); ok && table != nil {
+			scan.Table, scan.OID = table, 0
+		}
+		if n == nil {
+			n = leaf
+		} else {
+			n = &logical.Join{Kind: logical.InnerJoin, Left: n, Right: leaf}
+		}
+	}
+	var conds []logical.Expr
+	for _, step := range r.Steps {
+		if step.Operator == nil {
+			conds = append(conds, renamed(step.Cond))
+			continue
+		}
+		operator := writing(withArgs(step.Operator, renamed), a.copies(step.Operator.Written))
+		bindAll(with, step.Operator.Written, operator.Written)
+		n, conds = a.over(where(n, conds), operator), nil
+	}
+	return where(n, conds), with
+}
+
+// conds returns the conditions among the steps.
+func (r *Rows) conds() (conds []logical.Expr) {
+	for _, step := range r.Steps {
+		conds = append(conds, termsOf(step.Cond)...)
+	}
+	return conds
+}
+
+// Operators returns the operators among the steps.
+func (r *Rows) Operators() (operators []*logical.Operator) {
+	for _, step := range r.Steps {
+		if step.Operator != nil {
+			operators = append(operators, step.Operator)
+		}
+	}
+	return operators
+}

@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/extension"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// aggregateBelowOperator groups before an operator that works by row, so that it runs once for each group.
+// Where it reads more than the keys, a first grouping keeps what it reads, if that is estimated to pay.
+//
+//	Aggregate(region(t, city), sum(x) by city, region) → region(Aggregate(t, sum(x) by city), city)
+//	Aggregate(region(t, city), sum(x) by region)
+//	→ Aggregate(region(Aggregate(t, s := sum(x) by city), city), sum(s) by region)
+//
+// Not by a key whose equal values can differ, as 1.0 and 1.00 do: the operator might tell them apart.
+func aggregateBelowOperator(o *optimizer, n *logical.Aggregate) logical.Node {
+	op, ok := n.Input.(*logical.Operator)
+	if !ok || !isPure(op, extension.Map, extension.Filter, extension.FlatMap) || anyVolatile(logical.ExprsOf(n)...) {
+		return n
+	}
+	mayDrop := op.Call.Kind != extension.Map
+	if obstacleToGrouping(n, op) == "" && (!mayDrop || !o.nodeCanFail(n)) {
+		o.fired("%s runs once for each group of %s", op, n)
+		return groupedBelow(n, op)
+	}
+	input, args := op.In[0].Node, slices.Concat(mapped(n.Calls, callExprs)...)
+	keys := logical.ColumnsOf(slices.Concat(op.In[0].Args, exprsOf(n.Keys))...).Pick(input.Output())
+	first := &logical.Aggregate{Input: input, Keys: logical.PassThrough(keys)}
+	phases, splits := o.inTwoPhases(n.Calls)
+	var reason string
+	switch column := obstacleInColumns(op, logical.ColumnsOf(args...)); {
+	case column != "":
+		reason = "an aggregate reads " + column
+	case !splits || mayDrop && o.anyCanFail(args...):
+		reason = "a call can fail, or cannot be computed from partial results"
+	case !all(keys, func(c *logical.Column) bool { return equalIsIdentical(c.T) }):
+		reason = tellsKeysApart
+	case len(keys) == 0 || o.Groups(input, exprsOf(first.Keys))*leastReduction > o.Rows(input) && (!o.remoteCanRun(first) || !o.remoteGroupingPays(first)):
+		reason = "what it reads has too many distinct values for a first grouping to pay"
+	default:
+		first.Calls = phases.first
+		o.fired("%s runs once for each group of %s", op, first)
+		return phases.over(n, carryingAll(op, first), n.Keys)
+	}
+	o.declined("%s runs before %s: %s", op, n, reason)
+	return n
+}
+
+const tellsKeysApart = "the operator may tell equal keys apart, as 1.0 and 1.00"
+
+// obstacleToGrouping says why the groups of n could not take the place of op's input rows.
+func obstacleToGrouping(n *logical.Aggregate, op *logical.Operator) string {
+	if op.Call.Kind != extension.Map && op.Call.Kind != extension.Filter {
+		return "only a map or a filter can take groups in place of rows"
+	}
+	written := logical.SetOf(op.Written...)
+	late, early := partition(n.Keys, func(key logical.Item) bool { return logical.ColumnsOf(key.Expr).Intersects(written) })
+	read := logical.ColumnsOf(op.In[0].Args...)
+	keys := logical.SetOf(columnsOf(where(early, logical.Item.PassesThrough))...)
+	switch column := obstacleInColumns(op, logical.ColumnsOf(logical.ExprsOf(&logical.Aggregate{Calls: n.Calls})...)); {
+	case column != "":
+		return "an aggregate reads " + column
+	case n.Sets != nil || len(early) == 0 || !read.SubsetOf(keys) || !all(late, logical.Item.PassesThrough):
+		return "the operator reads more than the keys of the groups"
+	case !all(read.Pick(columnsOf(early)), func(c *logical.Column) bool { return equalIsIdentical(c.T) }):
+		return tellsKeysApart
+	case anyVolatile(logical.ExprsOf(n)...):
+		return "the aggregate is volatile"
+	}
+	return ""
+}
+
+func groupedBelow(n *logical.Aggregate, op *logical.Operator) logical.Node {
+	written := logical.SetOf(op.Written...)
+	below := *n
+	below.Input, below.Keys = op.In[0].Node, where(n.Keys, func(key logical.Item) bool { return !written.Has(key.Col) })
+	return carryingAll(op, &below)
+}

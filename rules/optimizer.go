@@ -1,0 +1,231 @@
+// Package rules rewrites a logical plan into one that gives the same answer sooner.
+//
+// Each rewrite has a file, and schedule.go gives their order. No rewrite adds an error, or moves or
+// repeats a volatile expression. A kind of node that a rewrite has no case for is a wall to it.
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// Options steers the optimizer.
+type Options struct {
+	// Env is what constants are folded in. Its Context cancels the optimizer.
+	Env *builtin.Env
+	// Library has the functions that rewrites bring in, such as sum and row_number.
+	Library *builtin.Library
+	// Off runs the plan as it is written. Disabled turns off some of Names.
+	Off      bool
+	Disabled []string
+	// Providers may be nil. RangeSharingLimit is the most aggregates of a query that are compared for sharing.
+	Providers         Providers
+	RangeSharingLimit int
+	// Validate checks the plan after every rule.
+	Validate bool
+	// HidesValues says that the query reads, through a view, what its caller may not.
+	HidesValues bool
+	// Deadline, if not zero, is when the optimizer gives up with 54001.
+	Deadline time.Time
+	// Trace, if not nil, receives what the rules did.
+	Trace *Trace
+}
+
+// Optimize returns a query with the same answer as q, and result columns of the same types.
+func Optimize(q *logical.Query, options Options) (*logical.Query, error) {
+	o := &optimizer{Options: options, ids: q.IDs, result: q.Result, failed: map[logical.Expr]error{}, tried: map[logical.Expr]bool{}}
+	o.begin(q.Root)
+
+	// Constants are folded even when no rule may run, so that the same ones fail.
+	if o.Off || !o.enabled(fold.name) {
+		o.Trace = nil
+	}
+	o.running = fold.name
+	folded := fold.apply(o, q.Root)
+	o.Trace = nil
+	if err := o.failingConstant(folded); err != nil {
+		return nil, err
+	}
+	steps := []rule{on("join_on_conditions", joinOnConditions)}
+	if !o.Off && o.enabled(fold.name) && readsNothing(folded) {
+		o.root, steps = folded, nil
+	} else if !o.Off {
+		if o.Trace, steps = options.Trace, scheduled; o.enabled(fold.name) {
+			o.begin(folded)
+		}
+	}
+
+	for _, rule := range steps {
+		if err := o.run(rule); err != nil {
+			return nil, err
+		}
+	}
+	optimized := *q
+	optimized.Root, optimized.Result = o.root, o.result
+	return &optimized, nil
+}
+
+// readsNothing reports whether a plan is a SELECT without FROM, or an INSERT of VALUES. Clients send those by
+// the thousand, and the schedule would be much of their work.
+func readsNothing(n logical.Node) bool {
+	modify, inserts := n.(*logical.Modify)
+	if inserts {
+		n = modify.Input
+	}
+	if project, ok := n.(*logical.Project); ok {
+		n = project.Input
+	}
+	values, ok := n.(*logical.Values)
+	return ok && (inserts || len(values.Cols) == 0)
+}
+
+// optimizer is the state of one call of Optimize.
+type optimizer struct {
+	Options
+	ids    *logical.IDs
+	result []*logical.Column
+	// running names the rule of the schedule that is being applied.
+	running string
+	// err ends the optimizer after the running rule.
+	err error
+	// asked counts the calls of stopped.
+	asked int
+	// failed has the error of each constant that could not be folded, and tried what acceptsConstants found.
+	failed map[logical.Expr]error
+	tried  map[logical.Expr]bool
+
+	// root is the plan as the running rule got it. The fields below remember what was derived from it.
+	root logical.Node
+	*logical.Analysis
+	nodes []logical.Node
+	// idle names the rules that have found nothing to do in it.
+	idle   []string
+	homes  map[logical.ColID]logical.Node
+	ranges map[logical.Expr]valueRange
+}
+
+func (o *optimizer) begin(root logical.Node) {
+	o.root, o.Analysis, o.homes, o.ranges = root, logical.Analyze(root), nil, map[logical.Expr]valueRange{}
+	o.nodes, o.idle = nil, nil
+	logical.Walk(root, func(n logical.Node) { o.nodes = append(o.nodes, n) })
+}
+
+func (o *optimizer) run(r rule) error {
+	if !o.enabled(r.name) || slices.Contains(o.idle, r.name) {
+		return nil
+	}
+	o.running = r.name
+	root := r.apply(o, o.root)
+	if o.stopped() || root == o.root {
+		o.idle = append(o.idle, r.name)
+		return o.err
+	}
+	o.begin(root)
+	if o.Validate {
+		if err := logical.Validate(&logical.Query{Root: root, Result: o.result}); err != nil {
+			return sqlerr.New(sqlerr.InternalError, "after %s: %w", r.name, err).WithDetail("%s", logical.FormatPlan(root))
+		}
+	}
+	return nil
+}
+
+// rule is a step of the schedule. It rewrites a whole plan.
+type rule struct {
+	name  string
+	apply func(*optimizer, logical.Node) logical.Node
+}
+
+// bottomUp makes a rule of a rewrite of one node, which sees inputs that are already rewritten.
+func bottomUp(name string, rewrite func(*optimizer, logical.Node) logical.Node) rule {
+	return rule{name, func(o *optimizer, root logical.Node) logical.Node {
+		return rewriteBelow(root, func(n logical.Node) logical.Node {
+			if o.stopped() {
+				return n
+			}
+			return rewrite(o, n)
+		})
+	}}
+}
+
+// on makes a bottom-up rule for one kind of node.
+func on[N logical.Node](name string, rewrite func(*optimizer, N) logical.Node) rule {
+	everywhere := bottomUp(name, func(o *optimizer, n logical.Node) logical.Node {
+		if n, ok := n.(N); ok {
+			return rewrite(o, n)
+		}
+		return n
+	})
+	return rule{name, func(o *optimizer, root logical.Node) logical.Node {
+		if root == o.root && !slices.ContainsFunc(o.nodes, func(n logical.Node) bool { return is[N](n) }) {
+			return root
+		}
+		return everywhere.apply(o, root)
+	}}
+}
+
+// onExprs makes a rule of a rewrite of one expression, which sees operands that are already rewritten.
+func onExprs(name string, rewrite func(*optimizer, logical.Expr) logical.Expr) rule {
+	return bottomUp(name, func(o *optimizer, n logical.Node) logical.Node {
+		if is[*logical.Values](n) {
+			return n
+		}
+		var visit func(logical.Expr) logical.Expr
+		visit = func(e logical.Expr) logical.Expr {
+			e = logical.MapOperands(e, visit)
+			rewritten := rewrite(o, e)
+			if rewritten != e {
+				o.fired("%s becomes %s", e, rewritten)
+			}
+			return rewritten
+		}
+		return mapExprs(n, visit)
+	})
+}
+
+func (o *optimizer) enabled(name string) bool { return !slices.Contains(o.Disabled, name) }
+
+// stopped reports whether the statement has failed or was cancelled. Rules that can run long ask.
+func (o *optimizer) stopped() bool {
+	if o.err == nil && o.Env.Context.Err() != nil {
+		o.err = sqlerr.From(o.Env.Context.Err())
+	}
+	// Reading the clock takes longer than most rules do for a node.
+	if o.asked++; o.err == nil && o.asked%16 == 0 && !o.Deadline.IsZero() && time.Until(o.Deadline) < 0 {
+		o.err = sqlerr.New(sqlerr.StatementTooComplex, "the statement takes too long to plan").WithHint("Split it, with temporary tables.")
+	}
+	return o.err != nil
+}
+
+// fired records what the running rule did. Expressions and nodes among the arguments are written out.
+func (o *optimizer) fired(format string, args ...any) { o.record(o.running, true, format, args...) }
+
+// declined records why the running rule left something as it is.
+func (o *optimizer) declined(format string, args ...any) { o.record(o.running, false, format, args...) }
+
+// record is for a rewrite that runs within other rules, under a name of its own.
+func (o *optimizer) record(name string, fired bool, format string, args ...any) {
+	if o.Trace == nil {
+		return
+	}
+	shown := make([]any, len(args))
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case logical.Expr:
+			shown[i] = logical.FormatExpr(arg)
+		case []logical.Expr:
+			shown[i] = logical.FormatExpr(logical.Conjunction(arg))
+		case []*logical.Column:
+			shown[i] = logical.FormatExprs(arg)
+		case logical.Node:
+			shown[i] = logical.Describe(arg)
+		default:
+			shown[i] = arg
+		}
+	}
+	o.Trace.add(Step{name, fired, fmt.Sprintf(format, shown...)})
+}

@@ -1,0 +1,216 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/logical"
+)
+
+const removeUnusedJoinsRule = "remove_unused_joins"
+
+// pruneColumns stops reading and computing what nothing uses. With the columns go the projections that
+// only choose among columns, and the windows, joins and CTEs that only add unused ones.
+//
+//	Project(Scan(a, b, c), a) → Scan(a)
+//
+// A volatile expression stays, as in PostgreSQL.
+func pruneColumns(o *optimizer, root logical.Node) logical.Node {
+	p := pruner{o, map[logical.RelationID]map[int]bool{}}
+	return p.prune(root, logical.SetOf(o.result...))
+}
+
+type pruner struct {
+	*optimizer
+	// read has, for each shared relation, the ordinals that its Refs still read.
+	read map[logical.RelationID]map[int]bool
+}
+
+// prune returns n with at least the needed columns. These may include columns that n does not have.
+func (p pruner) prune(n logical.Node, needed logical.ColSet) logical.Node {
+	switch n := n.(type) {
+	case *logical.Scan:
+		if kept := placesOf(n.Cols, needed); len(kept) < len(n.Cols) {
+			p.fired("%s reads %d of %d columns", n.Name, len(kept), len(n.Cols))
+			scan := *n
+			scan.Cols, scan.Ordinals = pick(n.Cols, kept), pick(n.Ordinals, kept)
+			return &scan
+		}
+		return n
+	case *logical.Values:
+		if kept := placesOf(n.Cols, needed); len(kept) < len(n.Cols) && p.Repeatable(n) {
+			return &logical.Values{Cols: pick(n.Cols, kept), Rows: mapped(n.Rows, func(row []logical.Expr) []logical.Expr { return pick(row, kept) })}
+		}
+		return n
+	case *logical.Ref:
+		return p.pruneRef(n, needed)
+	case *logical.With:
+		return p.pruneWith(n, needed)
+	case *logical.Project:
+		return p.pruneProject(n, needed)
+	case *logical.Aggregate:
+		return p.pruneAggregate(n, needed)
+	case *logical.Window:
+		return p.pruneWindow(n, needed)
+	case *logical.Join:
+		return p.pruneJoin(n, needed)
+	case *logical.Operator:
+		return p.pruneOperator(n, needed)
+	case *logical.Modify:
+		if returned := needed.Pick(n.Returned); len(returned) < len(n.Returned) {
+			modify := *n
+			modify.Returned = returned
+			n = &modify
+		}
+		return p.pruneInputs(n, logical.ColSet{})
+	case *logical.Union:
+		if kept := placesOf(n.Cols, needed); len(kept) < len(n.Cols) {
+			n = &logical.Union{Branches: n.Branches, Cols: pick(n.Cols, kept), From: mapped(n.From, func(from []*logical.Column) []*logical.Column { return pick(from, kept) })}
+		}
+		return p.pruneInputs(n, logical.ColSet{})
+	case *logical.Filter, *logical.Sort, *logical.Limit, *logical.Fence, *logical.Unnest, *logical.Recursive:
+		return p.pruneInputs(n, needed)
+	}
+	return logical.MapInputs(n, func(input logical.Node) logical.Node { return p.prune(input, p.Output(input)) })
+}
+
+// pruneInputs prunes the inputs of n to what n reads and what it hands on.
+func (p pruner) pruneInputs(n logical.Node, handedOn logical.ColSet) logical.Node {
+	needed := handedOn.Union(logical.ColumnsOf(logical.ExprsOf(n)...))
+	return logical.MapInputs(n, func(input logical.Node) logical.Node { return p.prune(input, needed) })
+}
+
+// placesOf returns the indexes of the columns that are in the set.
+func placesOf(cols []*logical.Column, set logical.ColSet) []int {
+	var places []int
+	for i, c := range cols {
+		if set.Has(c) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+func pick[T any](s []T, places []int) []T { return mapped(places, func(i int) T { return s[i] }) }
+
+func (p pruner) pruneProject(n *logical.Project, needed logical.ColSet) logical.Node {
+	items := where(n.Items, func(item logical.Item) bool {
+		if !needed.Has(item.Col) && logical.IsVolatile(item.Expr) {
+			p.declined("%s is unused but volatile", item.Expr)
+			return true
+		}
+		return needed.Has(item.Col)
+	})
+	if all(items, func(item logical.Item) bool { return item.PassesThrough() && p.Output(n.Input).Has(item.Col) }) {
+		return p.prune(n.Input, logical.SetOf(columnsOf(items)...))
+	}
+	if len(items) < len(n.Items) {
+		n = &logical.Project{Input: n.Input, Items: items}
+	}
+	return p.pruneInputs(n, logical.ColSet{})
+}
+
+func (p pruner) pruneAggregate(n *logical.Aggregate, needed logical.ColSet) logical.Node {
+	calls := where(n.Calls, func(call logical.AggregateCall) bool { return needed.Has(call.Col) || anyVolatile(call.Args...) })
+	if len(calls) == 0 && len(n.Keys) == 0 && n.Sets == nil && p.Repeatable(n) {
+		return logical.OneRow()
+	}
+	if len(calls) < len(n.Calls) {
+		aggregate := *n
+		aggregate.Calls = calls
+		n = &aggregate
+	}
+	return p.pruneInputs(n, logical.ColSet{})
+}
+
+func (p pruner) pruneWindow(n *logical.Window, needed logical.ColSet) logical.Node {
+	calls := where(n.Calls, func(call logical.WindowCall) bool { return needed.Has(call.Col) || anyVolatile(call.Args...) })
+	if len(calls) == 0 {
+		p.fired("nothing reads %s", n)
+		return p.prune(n.Input, needed)
+	}
+	if len(calls) < len(n.Calls) {
+		window := *n
+		window.Calls = calls
+		n = &window
+	}
+	return p.pruneInputs(n, needed)
+}
+
+func (p pruner) pruneJoin(n *logical.Join, needed logical.ColSet) logical.Node {
+	if p.isUnused(n, needed) {
+		return p.prune(n.Left, needed)
+	}
+	needed = needed.Union(logical.ColumnsOf(logical.ExprsOf(n)...))
+	right := p.prune(n.Right, needed)
+	if n.Dependent {
+		needed = needed.Union(p.Outer(right))
+	}
+	return withInputs(n, p.prune(n.Left, needed), right)
+}
+
+// isUnused reports whether a join gives each left row once, and nothing reads what it adds.
+func (p pruner) isUnused(n *logical.Join, needed logical.ColSet) bool {
+	keepsRows := keepsLeft(n.Kind) || n.Kind == logical.InnerJoin && len(n.On) == 0 && p.ExactlyOneRow(n.Right)
+	if !keepsRows || needed.Intersects(p.Output(n).Minus(p.Output(n.Left))) || !p.enabled(removeUnusedJoinsRule) {
+		return false
+	}
+	switch {
+	case n.Kind == logical.LeftJoin && !p.MatchesOnce(n.Right, n.On):
+		p.record(removeUnusedJoinsRule, false, "%s adds no column that is used, but may repeat rows", n)
+		return false
+	case !p.Repeatable(n.Right) || anyVolatile(logical.ExprsOf(n)...):
+		return false
+	}
+	p.record(removeUnusedJoinsRule, true, "nothing reads what %s adds", n)
+	return true
+}
+
+func (p pruner) pruneRef(n *logical.Ref, needed logical.ColSet) logical.Node {
+	if kept := placesOf(n.Cols, needed); len(kept) < len(n.Cols) {
+		n = &logical.Ref{ID: n.ID, Name: n.Name, Cols: pick(n.Cols, kept), Ordinals: pick(n.Ordinals, kept)}
+	}
+	if p.read[n.ID] == nil {
+		p.read[n.ID] = map[int]bool{}
+	}
+	for _, ordinal := range n.Ordinals {
+		p.read[n.ID][ordinal] = true
+	}
+	return n
+}
+
+func (p pruner) pruneWith(n *logical.With, needed logical.ColSet) logical.Node {
+	with := *n
+	with.Body = p.prune(n.Body, needed)
+	if p.read[n.ID] == nil && !n.Always {
+		p.fired("nothing reads %s", n.Name)
+		return with.Body
+	}
+	var kept []int
+	for ordinal := range n.DefCols {
+		if p.read[n.ID][ordinal] {
+			kept = append(kept, ordinal)
+		}
+	}
+	if len(kept) < len(n.DefCols) {
+		with.DefCols = pick(n.DefCols, kept)
+		with.Body = mapRefs(with.Body, n.ID, func(ref *logical.Ref) logical.Node {
+			ordinals := mapped(ref.Ordinals, func(ordinal int) int { return slices.Index(kept, ordinal) })
+			return &logical.Ref{ID: ref.ID, Name: ref.Name, Cols: ref.Cols, Ordinals: ordinals}
+		})
+	}
+	with.Def = p.prune(n.Def, logical.SetOf(with.DefCols...))
+	if with.Def == n.Def && with.Body == n.Body && len(kept) == len(n.DefCols) {
+		return n
+	}
+	return &with
+}
+
+// mapRefs replaces each Ref to a relation.
+func mapRefs(n logical.Node, id logical.RelationID, f func(*logical.Ref) logical.Node) logical.Node {
+	return rewriteBelow(n, func(n logical.Node) logical.Node {
+		if ref, ok := n.(*logical.Ref); ok && ref.ID == id {
+			return f(ref)
+		}
+		return n
+	})
+}

@@ -1,0 +1,295 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/logical"
+)
+
+const pullUpCorrelationRule = "pull_up_correlation"
+
+// pullUpCorrelation makes a plain join of a dependent one, by moving the conditions that read the outer
+// row up into it. An equality crosses an aggregate, a window or a limit by becoming one more key.
+//
+//	DependentSemiJoin(a, Filter(b, b.k = a.k))      → SemiJoin(a, b, b.k = a.k)
+//	DependentJoin(a, Sum(Filter(b, b.k = a.k)))     → LeftJoin(a, Sum(b by k), b.k = a.k)
+//
+// Not across anything that can fail: sum(1 / b.x) would be computed for keys that a does not have.
+func pullUpCorrelation(o *optimizer, n *logical.Join) logical.Node {
+	if !n.Dependent || o.staysCorrelated(n) {
+		return n
+	}
+	if pulled := o.pullUp(n); pulled != nil {
+		o.record(pullUpCorrelationRule, true, "the subquery of %s runs once", n)
+		return pulled
+	}
+	o.record(pullUpCorrelationRule, false, "the subquery of %s is volatile, can fail, or reads the outer row in more than conditions", n)
+	return n
+}
+
+// guardOf returns the conditions of a join that say for which left rows its right side is asked at all.
+func (o *optimizer) guardOf(n *logical.Join) []logical.Expr {
+	return where(n.On, func(cond logical.Expr) bool { return !logical.ColumnsOf(cond).Intersects(o.Output(n.Right)) })
+}
+
+// pullUp returns a plan without the dependent join n, or nil.
+func (o *optimizer) pullUp(n *logical.Join) logical.Node {
+	if !o.Repeatable(n.Right) || anyVolatile(logical.ExprsOf(n)...) {
+		return nil
+	}
+	l := lifter{o, o.Output(n.Left)}
+	if len(o.guardOf(n)) == 0 || !o.planCanFail(n.Right) {
+		if right, conds, ok := l.lift(n.Right); ok && (len(conds) == 0 || !o.hasRiskyKey(n.On)) {
+			join := rejoined(n, n.Left, right, slices.Concat(conds, n.On))
+			join.Dependent = false
+			return join
+		}
+	}
+	if pulled := l.overScalarAggregate(n); pulled != nil {
+		return pulled
+	}
+	switch right := n.Right.(type) {
+	case *logical.Project:
+		return o.pullUpProject(n, right)
+	case *logical.Values:
+		return o.pullUp(rejoined(n, n.Left, o.valuesAsProject(right), n.On))
+	case *logical.Limit:
+		asksForAny := !n.Kind.GivesRight() && !logical.ColumnsOf(logical.ExprsOf(n)...).Intersects(o.Output(right))
+		if count, offset, ok := constantLimit(right); ok && asksForAny && count > 0 && offset == 0 {
+			return o.pullUp(rejoined(n, n.Left, right.Input, n.On))
+		}
+	case *logical.Filter, *logical.Unnest:
+		if n.Kind == logical.InnerJoin {
+			if pulled := o.pullUp(rejoined(n, n.Left, right.Inputs()[0], nil)); pulled != nil {
+				return filtered(withInputs(right, pulled), n.On)
+			}
+		}
+	}
+	return nil
+}
+
+// hasRiskyKey reports whether a condition can fail and would be a hash key, which sees every row.
+func (o *optimizer) hasRiskyKey(conds []logical.Expr) bool {
+	return slices.ContainsFunc(conds, func(cond logical.Expr) bool {
+		eq, ok := cond.(*logical.Compare)
+		return ok && (eq.Op == builtin.Equal || eq.Op == builtin.NotDistinct) && o.canFail(eq)
+	})
+}
+
+// pullUpProject computes the subquery's last projection after the join.
+func (o *optimizer) pullUpProject(n *logical.Join, project *logical.Project) logical.Node {
+	items, input := computed(project.Items), project.Input
+	if n.Kind == logical.InnerJoin {
+		pulled := o.pullUp(rejoined(n, n.Left, input, nil))
+		if pulled == nil {
+			return nil
+		}
+		return filtered(extended(pulled, items...), n.On)
+	}
+	read := logical.ColumnsOf(logical.ExprsOf(n)...)
+	if slices.ContainsFunc(items, func(item logical.Item) bool { return read.Has(item.Col) && o.canFail(item.Expr) }) {
+		return nil
+	}
+	join := substituted(rejoined(n, n.Left, input, n.On), definitions(items)).(*logical.Join)
+	if !n.Kind.GivesRight() {
+		return o.pullUp(join)
+	}
+	// A row without a match must get NULL, which only a strict expression gives by itself.
+	matched := o.define(logical.True)
+	for i, item := range items {
+		if !logical.StrictIn(item.Expr).Intersects(o.Output(input)) || o.canFail(item.Expr) {
+			items[i].Expr = onlyIf(matched.Col, item.Expr, logical.NullOf(item.Col.T))
+		}
+	}
+	if logical.ColumnsOf(exprsOf(items)...).Has(matched.Col) {
+		join = rejoined(join, join.Left, extended(input, matched), join.On)
+		if _, _, ok := (lifter{o, o.Output(n.Left)}).lift(join.Right); !ok || len(o.guardOf(join)) > 0 && o.planCanFail(input) || o.hasRiskyKey(join.On) {
+			return nil
+		}
+	}
+	if pulled := o.pullUp(join); pulled != nil {
+		return extended(pulled, items...)
+	}
+	return nil
+}
+
+func onlyIf(cond, result, otherwise logical.Expr) logical.Expr {
+	if isTrue(cond) {
+		return result
+	}
+	return &logical.Case{Args: []logical.Expr{cond, result, otherwise}, T: otherwise.Type()}
+}
+
+// valuesAsProject computes the rows of n from a list of row numbers, which reads no outer column.
+func (o *optimizer) valuesAsProject(n *logical.Values) logical.Node {
+	numbers := &logical.Values{Cols: []*logical.Column{o.ids.NewColumn("row", types.Int8)}}
+	for r := range n.Rows {
+		numbers.Rows = append(numbers.Rows, []logical.Expr{bigint(int64(r))})
+	}
+	project := &logical.Project{Input: numbers}
+	for i, c := range n.Cols {
+		var args []logical.Expr
+		for r, row := range n.Rows {
+			args = append(args, compare(builtin.Equal, numbers.Cols[0], numbers.Rows[r][0]), row[i])
+		}
+		project.Items = append(project.Items, logical.Item{Col: c, Expr: &logical.Case{Args: append(args, logical.NullOf(c.T)), T: c.T}})
+	}
+	return project
+}
+
+// lifter takes the conditions that read outer columns out of a subquery.
+type lifter struct {
+	*optimizer
+	outer logical.ColSet
+}
+
+func (l lifter) readsOuter(exprs ...logical.Expr) bool {
+	return logical.ColumnsOf(exprs...).Intersects(l.outer)
+}
+
+func (l lifter) correlated(n logical.Node) bool { return l.Outer(n).Intersects(l.outer) }
+
+// lift returns a plan that reads no outer column, and the conditions that select the rows of n from it.
+func (l lifter) lift(n logical.Node) (lifted logical.Node, conds []logical.Expr, ok bool) {
+	if !l.correlated(n) {
+		return n, nil, true
+	}
+	switch n := n.(type) {
+	case *logical.Filter:
+		input, conds, ok := l.lift(n.Input)
+		if !ok {
+			return nil, nil, false
+		}
+		conds, kept, ok := l.liftConds(conds, n.Conds)
+		return filtered(input, kept), conds, ok
+	case *logical.Join:
+		return l.liftJoin(n)
+	case *logical.Limit:
+		return l.liftLimit(n)
+	case *logical.Project, *logical.Sort, *logical.Aggregate, *logical.Window:
+		if l.readsOuter(logical.ExprsOf(n)...) || l.nodeCanFail(n) {
+			return nil, nil, false
+		}
+		if input, conds, ok := l.lift(n.Inputs()[0]); ok {
+			return l.liftAcross(withInputs(n, input), input, conds)
+		}
+	}
+	return nil, nil, false
+}
+
+// liftConds adds to the lifted conditions those that read an outer column or need a lifted one as their guard.
+func (l lifter) liftConds(lifted, conds []logical.Expr) (_, kept []logical.Expr, ok bool) {
+	for i, cond := range conds {
+		switch {
+		case len(lifted) > 0 && l.hasRiskyKey(conds[i:i+1]) && l.readsOuter(cond):
+			return nil, nil, false
+		case l.readsOuter(cond) || len(lifted) > 0 && l.canFail(cond):
+			lifted = append(lifted, cond)
+		default:
+			kept = append(kept, cond)
+		}
+	}
+	return lifted, kept, true
+}
+
+func (l lifter) liftJoin(n *logical.Join) (logical.Node, []logical.Expr, bool) {
+	left, conds, ok := l.lift(n.Left)
+	if !ok || n.Dependent {
+		return nil, nil, false
+	}
+	if n.Kind != logical.InnerJoin {
+		ok = n.Kind != logical.FullJoin && !l.correlated(n.Right) && !l.readsOuter(logical.ExprsOf(n)...) && !l.nodeCanFail(n)
+		return rejoined(n, left, n.Right, n.On), conds, ok
+	}
+	right, more, ok := l.lift(n.Right)
+	if !ok || len(conds) > 0 && l.hasRiskyKey(more) {
+		return nil, nil, false
+	}
+	conds, on, ok := l.liftConds(append(conds, more...), n.On)
+	return rejoined(n, left, right, on), conds, ok
+}
+
+// liftAcross moves conditions from below n to above it.
+func (l lifter) liftAcross(n, input logical.Node, conds []logical.Expr) (logical.Node, []logical.Expr, bool) {
+	switch n := n.(type) {
+	case *logical.Project:
+		missing := logical.ColumnsOf(conds...).Minus(l.Output(n)).Pick(input.Output())
+		return &logical.Project{Input: input, Items: slices.Concat(n.Items, logical.PassThrough(missing))}, conds, true
+	case *logical.Aggregate:
+		keys, conds, ok := l.asKeys(n.Keys, conds, input)
+		return &logical.Aggregate{Input: input, Keys: keys, Calls: n.Calls}, conds, ok && len(n.Keys) > 0 && n.Sets == nil
+	case *logical.Window:
+		keys, conds, ok := l.asKeys(logical.PassThrough(n.PartitionBy), conds, input)
+		window := *n
+		window.Input, window.PartitionBy = extended(input, computed(keys)...), columnsOf(keys)
+		return &window, conds, ok
+	}
+	return n, conds, true
+}
+
+// asKeys adds the inner side of each equality to the keys, and returns the conditions in terms of those.
+// It fails for any other condition on the input's rows, which would select a part of a group.
+func (l lifter) asKeys(keys []logical.Item, conds []logical.Expr, input logical.Node) (_ []logical.Item, onKeys []logical.Expr, ok bool) {
+	for _, cond := range conds {
+		if eq, ok := logical.Equality(cond, l.outer, l.Output(input)); ok {
+			var key *logical.Column
+			key, keys = l.keepAmong(keys, eq.Right, input)
+			cond = compare(eq.Op, eq.Left, key)
+		} else if logical.ColumnsOf(cond).Intersects(l.Output(input)) {
+			return nil, nil, false
+		}
+		onKeys = append(onKeys, cond)
+	}
+	return keys, onKeys, true
+}
+
+func (l lifter) liftLimit(n *logical.Limit) (logical.Node, []logical.Expr, bool) {
+	if l.planCanFail(n) {
+		return nil, nil, false
+	}
+	unsorted, order := withoutOrder(n.Input)
+	input, conds, ok := l.lift(unsorted)
+	if !ok || logical.SetOf(sortColumns(order)...).Intersects(l.outer) {
+		return nil, nil, false
+	}
+	keys, conds, ok := l.asKeys(nil, conds, input)
+	return l.limitEach(n, extended(input, computed(keys)...), columnsOf(keys), order), conds, ok
+}
+
+// withoutOrder removes the sort that gives n its order, and returns its keys as columns of the result.
+func withoutOrder(n logical.Node) (logical.Node, []logical.SortKey) {
+	switch n := n.(type) {
+	case *logical.Sort:
+		return n.Input, n.Keys
+	case *logical.Filter, *logical.Fence:
+		input, order := withoutOrder(n.Inputs()[0])
+		return withInputs(n, input), order
+	case *logical.Limit:
+		if below, ok := n.Input.(*logical.Sort); ok {
+			return n, below.Keys
+		}
+	case *logical.Project:
+		input, order := withoutOrder(n.Input)
+		missing := logical.SetOf(sortColumns(order)...).Minus(logical.OutputSet(n)).Pick(input.Output())
+		return &logical.Project{Input: input, Items: slices.Concat(n.Items, logical.PassThrough(missing))}, order
+	}
+	return n, nil
+}
+
+// limitEach applies a constant limit to each partition of input.
+func (o *optimizer) limitEach(n *logical.Limit, input logical.Node, partition []*logical.Column, order []logical.SortKey) logical.Node {
+	count, offset, _ := constantLimit(n)
+	number := o.ids.NewColumn("row_number", types.Int8)
+	call := logical.WindowCall{Col: number, Fn: o.function("row_number"), Frame: logical.DefaultFrame}
+	conds := []logical.Expr{compare(builtin.LessEqual, number, bigint(offset+min(count, noLimit-offset)))}
+	if offset > 0 {
+		conds = append(conds, compare(builtin.Greater, number, bigint(offset)))
+	}
+	kept := filtered(&logical.Window{Input: input, PartitionBy: partition, OrderBy: order, Calls: []logical.WindowCall{call}}, conds)
+	if len(order) == 0 {
+		return kept
+	}
+	return &logical.Sort{Input: kept, Keys: []logical.SortKey{{Col: number}}}
+}

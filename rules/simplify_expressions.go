@@ -1,0 +1,164 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/logical"
+)
+
+// simplifyExpression gives tests the one form that other rules, zones and dictionaries look for.
+// Each step keeps the value, NULL included.
+//
+//	NOT (5 < a OR b) → a <= 5 AND NOT b
+//	a = 1 OR a = 2   → a IN (1, 2)
+func simplifyExpression(o *optimizer, e logical.Expr) logical.Expr {
+	switch e := e.(type) {
+	case *logical.Not:
+		if negated := negation(e.Arg); !logical.EqualExprs(negated, e) {
+			return negated
+		}
+	case *logical.Compare:
+		return simplifyComparison(e)
+	case *logical.Quantified:
+		return quantifiedAsList(e)
+	case *logical.In:
+		if len(e.Values) == 1 {
+			return compare(builtin.Equal, e.Arg, &logical.Const{T: e.Arg.Type().Base(), Value: e.Values[0]})
+		}
+	case *logical.And:
+		return withTerms(e, withoutRepeats(logical.Conjuncts(e)))
+	case *logical.Or:
+		return withTerms(e, gatherLists(withoutRepeats(disjuncts(e))))
+	}
+	return e
+}
+
+func negation(e logical.Expr) logical.Expr {
+	switch e := e.(type) {
+	case *logical.Not:
+		return e.Arg
+	case *logical.Compare:
+		return compare(e.Op.Negated(), e.Left, e.Right)
+	case *logical.And:
+		return &logical.Or{Terms: mapped(e.Terms, negation)}
+	case *logical.Or:
+		return &logical.And{Terms: mapped(e.Terms, negation)}
+	}
+	return &logical.Not{Arg: e}
+}
+
+func simplifyComparison(e *logical.Compare) logical.Expr {
+	if isConst(e.Left) && !isConst(e.Right) {
+		e = &logical.Compare{Op: e.Op.Swapped(), Left: e.Right, Right: e.Left}
+	}
+	c, ok := e.Right.(*logical.Const)
+	switch {
+	case !ok:
+	case c.Value.Null && e.Op == builtin.NotDistinct:
+		return &logical.IsNull{Arg: e.Left}
+	case c.Value.Null && e.Op == builtin.Distinct:
+		return isNotNull(e.Left)
+	case !c.Value.Null && c.T.Is(types.KindBool) && (e.Op == builtin.Equal || e.Op == builtin.NotEqual):
+		if c.Value.Bool() == (e.Op == builtin.Equal) {
+			return e.Left
+		}
+		return negation(e.Left)
+	}
+	return e
+}
+
+func quantifiedAsList(e *logical.Quantified) logical.Expr {
+	array, ok := e.Array.(*logical.Const)
+	if !ok || array.Value.Null || !array.T.Elem().SameBase(e.Left.Type()) {
+		return e
+	}
+	switch list := (&logical.In{Arg: e.Left, Values: array.Value.Array().Items}); {
+	case len(list.Values) == 0:
+	case e.Op.Compare == builtin.Equal && !e.All:
+		return list
+	case e.Op.Compare == builtin.NotEqual && e.All:
+		return &logical.Not{Arg: list}
+	}
+	return e
+}
+
+func disjuncts(e logical.Expr) []logical.Expr {
+	if or, ok := e.(*logical.Or); ok {
+		return slices.Concat(mapped(or.Terms, disjuncts)...)
+	}
+	return []logical.Expr{e}
+}
+
+func disjunction(terms []logical.Expr) logical.Expr {
+	if terms = gatherLists(withoutRepeats(slices.Concat(mapped(terms, disjuncts)...))); len(terms) == 1 {
+		return terms[0]
+	}
+	return &logical.Or{Terms: terms}
+}
+
+func withTerms(e logical.Expr, terms []logical.Expr) logical.Expr {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return withOperands(e, terms)
+}
+
+func withoutRepeats(terms []logical.Expr) []logical.Expr {
+	var kept []logical.Expr
+	for _, term := range terms {
+		if len(kept) > mostCompared || !containsExpr(kept, term) || logical.IsVolatile(term) {
+			kept = append(kept, term)
+		}
+	}
+	return kept
+}
+
+// gatherLists merges the terms of an OR that test one expression for equality with constants.
+func gatherLists(terms []logical.Expr) []logical.Expr {
+	var kept []logical.Expr
+	lists := map[int]*logical.In{}
+	for _, term := range terms {
+		list, first := asList(term), -1
+		for i, earlier := range lists {
+			if list != nil && logical.EqualExprs(earlier.Arg, list.Arg) {
+				first = i
+			}
+		}
+		if first >= 0 {
+			lists[first].Values = append(lists[first].Values, list.Values...)
+			kept[first] = lists[first]
+			continue
+		}
+		if list != nil && len(lists) < mostCompared {
+			lists[len(kept)] = list
+		}
+		kept = append(kept, term)
+	}
+	for _, list := range lists {
+		seen := map[types.Value]bool{}
+		list.Values = slices.DeleteFunc(list.Values, func(v types.Value) bool {
+			repeated := seen[v]
+			seen[v] = true
+			return repeated
+		})
+	}
+	return kept
+}
+
+// asList returns a new IN list that means the same as e, or nil.
+func asList(e logical.Expr) *logical.In {
+	if logical.IsVolatile(e) {
+		return nil
+	}
+	switch e := e.(type) {
+	case *logical.In:
+		return &logical.In{Arg: e.Arg, Values: slices.Clone(e.Values)}
+	case *logical.Compare:
+		if c, ok := e.Right.(*logical.Const); ok && e.Op == builtin.Equal {
+			return &logical.In{Arg: e.Left, Values: []types.Value{c.Value}}
+		}
+	}
+	return nil
+}
