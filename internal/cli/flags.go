@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// size is a flag for a number of bytes. As in PostgreSQL, a kB is 1024 of them.
+type size int64
+
+var sizeForm = regexp.MustCompile(`^(?i)(\d+(?:\.\d+)?) ?(?:([kmgt])i?b?|b)$`)
+
+func (s *size) Set(text string) error {
+	parts := sizeForm.FindStringSubmatch(text)
+	if parts == nil {
+		return errors.New("use a number and a unit, such as 512MB or 4GB")
+	}
+	bytes, err := strconv.ParseFloat(parts[1], 64)
+	bytes = math.Ldexp(bytes, 10*slices.Index(sizeUnits, strings.ToUpper(parts[2])))
+	if err != nil || bytes < 1 || bytes > 1<<60 {
+		return errors.New("it is out of range")
+	}
+	*s = size(bytes)
+	return nil
+}
+
+var sizeUnits = []string{"", "K", "M", "G", "T"}
+
+func (s *size) String() string {
+	if *s == 0 {
+		return "0"
+	}
+	n, unit := int64(*s), 0
+	for ; n%1024 == 0 && unit < len(sizeUnits)-1; unit++ {
+		n /= 1024
+	}
+	return fmt.Sprint(n, sizeUnits[unit], "B")
+}
+
+func (*size) Type() string { return "size" }
+
+// choice is a flag with a few possible values.
+type choice struct {
+	value   string
+	choices []string
+}
+
+func (c *choice) addTo(cmd *cobra.Command, name, usage string) {
+	cmd.Flags().Var(c, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func (c *choice) Set(text string) error {
+	if !slices.Contains(c.choices, text) {
+		return fmt.Errorf("use one of %s", strings.Join(c.choices, ", "))
+	}
+	c.value = text
+	return nil
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.choices, "|") }

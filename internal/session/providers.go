@@ -1,0 +1,177 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/provider"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical/bind"
+	"github.com/penstockdb/penstock/physical"
+	"github.com/penstockdb/penstock/physical/flow"
+	"github.com/penstockdb/penstock/rules"
+	"github.com/penstockdb/penstock/sqlparse"
+)
+
+func (x *execution) providers() provider.Env {
+	e := x.session.engine
+	return provider.Env{
+		Registry: e.providers, Snapshot: x.snapshot, Bind: x.bindContext(), Threads: x.settings.Threads,
+		Run: func(env *builtin.Env, plan *physical.Plan, emit func(*vector.Batch) error) error {
+			memory := e.budget.Open()
+			defer memory.Close()
+			return plan.Run(&flow.Query{Env: env, Pool: e.pool, Memory: memory, Spill: e.spill, Threads: x.settings.Threads, BatchSize: x.settings.BatchSize}, emit)
+		},
+	}
+}
+
+// router returns nil if routing is off.
+func (x *execution) router(options physical.Options) rules.Providers {
+	if !x.settings.Providers {
+		return nil
+	}
+	return &provider.Router{Env: x.providers(), Idle: options.Explain && !options.Analyze}
+}
+
+// keepUpProviders is the first step of a commit.
+func (s *Session) keepUpProviders(behind []catalog.OID) (err error) {
+	if len(behind) == 0 {
+		return nil
+	}
+	work := func(ctx context.Context) error {
+		x := s.newExecution(ctx, sqlparse.Statement{}, bind.Params{})
+		x.snapshot = s.tx.Snapshot()
+		return x.providers().KeepUp(s.tx.Tx, behind)
+	}
+	// Sync commits outside any request.
+	if s.requestContext == nil {
+		return s.request(work)
+	}
+	defer sqlerr.Recover(&err)
+	return work(s.requestContext)
+}
+
+// latest returns a snapshot that belongs to no session.
+func (e *Engine) latest() *catalog.Snapshot { return e.db.Connect().Begin().Peek(catalog.Scope{}) }
+
+// onProviders does work of the server's own, in a transaction of a session that Close can end.
+func (e *Engine) onProviders(work func(provider.Env) error) error {
+	local, err := e.ConnectLocal()
+	if err != nil {
+		return err
+	}
+	defer local.Close()
+	local.mu.Lock()
+	defer local.mu.Unlock()
+	s := local.session
+	if s == nil {
+		return errTerminated
+	}
+	return s.request(func(ctx context.Context) error {
+		// Commits queue behind its locks, so it must not wait for a transaction that has gone idle.
+		s.begin()
+		if err := s.set("lock_timeout", "1s", true); err != nil {
+			return err
+		}
+		x := s.newExecution(ctx, sqlparse.Statement{}, bind.Params{})
+		if err := x.withSnapshot(func(*catalog.Snapshot) error { return work(x.providers()) }); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		return s.commit()
+	})
+}
+
+// consolidate puts in order, in the background, those of some providers that need it.
+func (e *Engine) consolidate(providers []catalog.OID) {
+	for _, oid := range providers {
+		if !provider.IsUntidy(e.latest(), oid) {
+			continue
+		}
+		if release, ok := e.providers.Claim(oid); ok {
+			go func() {
+				defer release()
+				if err := e.onProviders(func(env provider.Env) error { return env.Consolidate(oid) }); err != nil && !sqlerr.Is(err, sqlerr.AdminShutdown) {
+					e.config.Log.Error().Err(err).Uint32("provider", oid).Msg("cannot consolidate a provider")
+					time.Sleep(retryDelay)
+				}
+			}()
+		}
+	}
+}
+
+// retryDelay keeps each commit from starting a consolidation that fails again.
+const retryDelay = 30 * time.Second
+
+// restoreProviders rebuilds the providers that other Go code computed. One that fails is left void.
+func (e *Engine) restoreProviders() error {
+	if len(provider.All(e.latest())) == 0 {
+		return nil
+	}
+	var outdated []*catalog.Relation
+	err := e.onProviders(func(env provider.Env) error {
+		outdated = env.Outdated()
+		return nil
+	})
+	for _, r := range outdated {
+		e.config.Log.Info().Str("provider", r.Name).Msg("rebuilding a provider that other code computed")
+		if failure := e.onProviders(func(env provider.Env) error { _, err := env.Refresh(r); return err }); failure != nil {
+			e.config.Log.Error().Err(failure).Str("provider", r.Name).Msg("cannot rebuild the provider; nothing is routed to it")
+			err = errors.Join(err, e.onProviders(func(env provider.Env) error { return provider.Void(env.Snapshot.Tx(), r) }))
+		}
+	}
+	return err
+}
+
+const providersColumns = `
+	schemaname name, name name, kind text, base name, usable bool, reason text,
+	rows int8, bytes int8, hits int8, built timestamptz,
+	last_upkeep timestamptz, last_upkeep_method text, last_upkeep_rows int8, last_upkeep_ms float8`
+
+func (s *Session) providersRows() (rows []row) {
+	x := s.newExecution(s.ctx, sqlparse.Statement{}, bind.Params{}).peek()
+	for _, p := range x.providers().Statuses() {
+		r := row{
+			"schemaname": text(x.snapshot.SchemaName(p.Schema)), "name": text(p.Name), "kind": text(string(p.Provider.Kind)),
+			"usable": types.BoolValue(p.Obstacle == ""), "rows": number(p.Rows), "bytes": number(p.Bytes), "hits": number(p.Hits),
+			"built": instant(p.Provider.Built),
+		}
+		if base := x.snapshot.Object(p.Provider.Base); base != nil {
+			r["base"] = text(base.Head().Name)
+		}
+		if p.Obstacle != "" {
+			r["reason"] = text(p.Obstacle)
+		}
+		if u := p.LastUpkeep; u != nil {
+			r["last_upkeep"], r["last_upkeep_method"] = instant(u.At), text(u.Method)
+			r["last_upkeep_rows"], r["last_upkeep_ms"] = number(u.Rows), types.FloatValue(u.Took.Seconds()*1000)
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+func providerFunctions() []builtin.Function {
+	suggestion := types.RecordOf([]types.Field{
+		{Name: "base", Type: types.Text}, {Name: "queries", Type: types.Int8}, {Name: "estimated_rows", Type: types.Int8},
+		{Name: "estimated_bytes", Type: types.Int8}, {Name: "estimated_gain", Type: types.Float8}, {Name: "statement", Type: types.Text},
+	})
+	return []builtin.Function{{
+		Name: "suggest_providers", Result: suggestion, Volatility: builtin.Volatile, Help: "proposes aggregate providers for the recent queries",
+		Set: builtin.Listed(func(c *builtin.Call, rows, _ []types.Value) ([]types.Value, error) {
+			suggestions, err := c.Session.(*execution).providers().Suggest()
+			for _, s := range suggestions {
+				rows = append(rows, types.RecordValue([]types.Value{
+					text(s.Table), number(s.Queries), number(s.Rows), number(s.Bytes), types.FloatValue(math.Round(s.Gain)), text(s.Statement),
+				}))
+			}
+			return rows, err
+		}),
+	}}
+}

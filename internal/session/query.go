@@ -1,0 +1,160 @@
+package session
+
+import (
+	"strconv"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/ddl"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/logical/bind"
+	"github.com/penstockdb/penstock/physical"
+	"github.com/penstockdb/penstock/physical/flow"
+	"github.com/penstockdb/penstock/rules"
+	"github.com/penstockdb/penstock/wire"
+)
+
+// isQuery reports whether a statement is one that the binder makes a plan of.
+func isQuery(node *pg.Node) bool {
+	switch stmt := node.GetNode().(type) {
+	case *pg.Node_SelectStmt:
+		return ddl.Into(stmt.SelectStmt) == nil
+	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
+		return true
+	default:
+		return false
+	}
+}
+
+func (x *execution) bindContext() *bind.Context {
+	e := x.session.engine
+	return &bind.Context{Env: &x.env, Catalog: bind.CatalogOf(x.snapshot), Library: e.library, TableFunctions: e.tableFunctions, Secrecy: &x.secrecy}
+}
+
+// bind is where every query that is to run gets its meaning.
+func (x *execution) bind(node *pg.Node) (*bind.Bound, error) {
+	return bind.Statement(x.bindContext(), node, x.params)
+}
+
+// resultColumns is nil for a statement that gives no rows, which a SELECT of no columns does.
+func resultColumns(node *pg.Node, bound *bind.Bound) []wire.Column {
+	if len(bound.Columns) == 0 && node.GetSelectStmt() == nil {
+		return nil
+	}
+	columns := make([]wire.Column, len(bound.Columns))
+	for i, c := range bound.Columns {
+		columns[i] = wire.Column{Name: c.Name, Type: c.Type, Table: c.Table, Number: c.Number}
+	}
+	return columns
+}
+
+// query runs a SELECT, INSERT, UPDATE, DELETE or MERGE.
+func (x *execution) query(node *pg.Node) (tag string, err error) {
+	described := false
+	err = x.withSnapshot(func(*catalog.Snapshot) error {
+		planned, err := x.planQuery(node)
+		if err != nil {
+			return err
+		}
+		bound, plan := planned.bound, planned.plan
+		columns := resultColumns(node, bound)
+		if x.promised != nil {
+			if err := checkResultType(x.promised, columns); err != nil {
+				return err
+			}
+		}
+		if columns != nil && !described {
+			if err := x.out.describe(columns); err != nil {
+				return err
+			}
+			described = true
+		}
+		c, intoCursor := x.out.(*cursor)
+		if intoCursor && bound.Writes && c.declared {
+			return sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
+		}
+		if intoCursor && !bound.Writes {
+			c.source = &stream{run: func(emit func(*vector.Batch) error) error { return x.run(plan, emit) }}
+			tag = commandTag(node, 0)
+			return nil
+		}
+		var rows int64
+		err = x.run(plan, func(b *vector.Batch) error {
+			if rows += int64(b.Len); columns == nil {
+				return nil
+			}
+			return x.out.add(b)
+		})
+		if bound.Query.Affected != nil {
+			rows = *bound.Query.Affected
+		}
+		tag = commandTag(node, rows)
+		return err
+	})
+	return tag, err
+}
+
+func commandTag(node *pg.Node, rows int64) string {
+	count := strconv.FormatInt(rows, 10)
+	switch node.Node.(type) {
+	case *pg.Node_InsertStmt:
+		return "INSERT 0 " + count
+	case *pg.Node_UpdateStmt:
+		return "UPDATE " + count
+	case *pg.Node_DeleteStmt:
+		return "DELETE " + count
+	case *pg.Node_MergeStmt:
+		return "MERGE " + count
+	default:
+		return "SELECT " + count
+	}
+}
+
+const maxPlanningTime = time.Minute
+
+// plan optimizes and lowers a query. The trace may be nil.
+func (x *execution) plan(query *logical.Query, options physical.Options, trace *rules.Trace) (*physical.Plan, error) {
+	optimized, err := rules.Optimize(query, rules.Options{
+		Env:      &x.env,
+		Library:  x.session.engine.library,
+		Off:      !x.settings.Rules,
+		Disabled: x.settings.DisabledRules,
+		Validate: x.settings.ValidatePlans,
+		Deadline: time.Now().Add(maxPlanningTime),
+		Trace:    trace,
+
+		HidesValues:       x.secrecy.HidesValues(),
+		Providers:         x.router(options),
+		RangeSharingLimit: x.settings.RangeSharingLimit,
+	})
+	if err != nil {
+		return nil, x.secrecy.Conceal(err)
+	}
+	options.NoRuntimeFilters, options.Settings = !x.settings.Rules, x.env.Settings
+	plan, err := physical.Lower(*optimized, options)
+	return plan, x.secrecy.Conceal(err)
+}
+
+func (x *execution) run(plan *physical.Plan, emit func(*vector.Batch) error) error {
+	e := x.session.engine
+	x.memory = e.budget.OpenInTurn(x.env.Context, &x.session.stall)
+	defer x.memory.Close()
+	q := &flow.Query{Env: &x.env, Pool: e.pool, Memory: x.memory, Spill: e.spill, Threads: x.settings.Threads, BatchSize: x.settings.BatchSize}
+	err := x.session.stall.watch(x.snapshot.Tx(), emit, func(emit func(*vector.Batch) error) error { return plan.Run(q, emit) })
+	return x.secrecy.Conceal(err)
+}
+
+// queryRunner is how a statement that is not itself a query runs one.
+type queryRunner func(query *logical.Query, emit func(*vector.Batch) error) error
+
+func (x *execution) runQuery(query *logical.Query, emit func(*vector.Batch) error) error {
+	plan, err := x.plan(query, physical.Options{}, nil)
+	if err != nil {
+		return err
+	}
+	return x.run(plan, emit)
+}

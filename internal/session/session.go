@@ -1,0 +1,266 @@
+package session
+
+import (
+	"context"
+	"net/netip"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/builtin/maths"
+	"github.com/penstockdb/penstock/internal/session/settings"
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/logical/bind"
+	"github.com/penstockdb/penstock/sqlparse"
+	"github.com/penstockdb/penstock/wire"
+)
+
+// Session is one client's state. It implements wire.Session.
+type Session struct {
+	engine *Engine
+	client wire.Client
+	// ctx ends with the connection. caller is the context of a Local session's current call.
+	ctx, caller context.Context
+	id          uint32
+	user        role
+	address     netip.AddrPort
+	started     time.Time
+	closed      chan struct{}
+
+	conn *catalog.Conn
+	// tx is nil between transactions.
+	tx        *transaction
+	variables variables
+	reported  *settings.Values
+	kept      plannedQuery
+	idleTimer *time.Timer
+	stall     stall
+	random    maths.Random
+
+	// mu guards what other goroutines read: the rest of the fields. Only the session's own goroutine
+	// changes them, so that one reads them freely.
+	mu       sync.Mutex
+	activity activity
+	copying  *copying
+	// cancel and requestContext are those of the request in progress, or nil.
+	cancel         context.CancelCauseFunc
+	requestContext context.Context
+	prepared       map[string]*prepared
+	portals        map[string]*portal
+	lastPortal     int
+}
+
+type sessionKey struct{}
+
+// sessionOf returns the session that a statement's context belongs to.
+func sessionOf(ctx context.Context) *Session { return ctx.Value(sessionKey{}).(*Session) }
+
+func newSession(ctx context.Context, engine *Engine, startup wire.Startup, client wire.Client) (*Session, error) {
+	s := &Session{
+		engine:   engine,
+		client:   client,
+		address:  startup.Address,
+		started:  time.Now(),
+		closed:   make(chan struct{}),
+		conn:     engine.db.Connect(),
+		prepared: map[string]*prepared{},
+		portals:  map[string]*portal{},
+	}
+	s.ctx = context.WithValue(ctx, sessionKey{}, s)
+	return s, s.logIn(startup)
+}
+
+// ID implements wire.Session.
+func (s *Session) ID() uint32 { return s.id }
+
+// Close implements wire.Session.
+func (s *Session) Close() {
+	defer close(s.closed)
+	defer s.engine.forget(s)
+	s.stopIdleTimer()
+	s.closeCursors()
+	if s.tx != nil {
+		s.rollback()
+	}
+	if err := s.conn.Close(); err != nil {
+		s.engine.config.Log.Error().Err(err).Uint32("pid", s.id).Msg("cannot drop temporary tables")
+	}
+}
+
+var (
+	errCanceled         = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
+	errStatementTimeout = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")
+	errIdleTransaction  = sqlerr.New(sqlerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
+	errIdleSession      = sqlerr.New(sqlerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+)
+
+// Cancel implements wire.Session.
+func (s *Session) Cancel() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cancel != nil {
+		s.cancel(errCanceled)
+	}
+}
+
+// request runs one request of the client, under a context that Cancel ends.
+func (s *Session) request(work func(ctx context.Context) error) (err error) {
+	s.stopIdleTimer()
+	ctx, cancel := context.WithCancelCause(s.ctx)
+	s.locked(func() { s.cancel, s.requestContext = cancel, ctx })
+	defer func() {
+		s.locked(func() { s.cancel, s.requestContext = nil, nil })
+		cancel(nil)
+	}()
+	if caller := s.caller; caller != nil {
+		if caller.Err() != nil {
+			return sqlerr.From(caller.Err())
+		}
+		defer context.AfterFunc(caller, func() { cancel(sqlerr.From(caller.Err())) })()
+	}
+	defer sqlerr.Recover(&err)
+	return work(ctx)
+}
+
+func (s *Session) locked(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+}
+
+// limited does a part of a statement's work under statement_timeout, and gives its error the client's form.
+func (s *Session) limited(ctx context.Context, statement sqlparse.Statement, work func() error) error {
+	if limit := s.variables.get().StatementTimeout; limit > 0 {
+		cancel := s.cancel
+		defer time.AfterFunc(limit, func() { cancel(errStatementTimeout) }).Stop()
+	}
+	err := ctx.Err()
+	if err == nil {
+		if err = work(); err == nil {
+			return nil
+		}
+	}
+	if ctx.Err() != nil {
+		// Whatever the interruption broke is not the news.
+		return context.Cause(ctx)
+	}
+	return sqlerr.From(err).In(statement.Source)
+}
+
+// tracked runs a statement as limited does, in view of pg_stat_activity, the statistics and the log.
+func (s *Session) tracked(ctx context.Context, statement sqlparse.Statement, run func() (string, error)) (tag string, err error) {
+	start := time.Now()
+	s.setActive(statement, start)
+	err = s.limited(ctx, statement, func() (err error) {
+		tag, err = run()
+		return err
+	})
+	s.record(statement, time.Since(start), rowsInTag(tag), err)
+	return tag, err
+}
+
+func rowsInTag(tag string) int64 {
+	_, rows, _ := cutCount(tag)
+	return rows
+}
+
+// cutCount splits a command tag before its last word, if that is a number.
+func cutCount(tag string) (command string, rows int64, ok bool) {
+	i := strings.LastIndexByte(tag, ' ') + 1
+	rows, err := strconv.ParseInt(tag[i:], 10, 64)
+	return tag[:i], rows, err == nil
+}
+
+func (s *Session) parse(sql string) ([]sqlparse.Statement, error) {
+	statements, err := s.engine.parser.Parse(sql)
+	if err != nil {
+		return nil, sqlerr.From(err).In(sql)
+	}
+	return statements, nil
+}
+
+// Query implements wire.Session.
+func (s *Session) Query(sql string) error {
+	return s.request(func(ctx context.Context) error {
+		s.ClosePortal("")
+		s.CloseStatement("")
+		statements, err := s.parse(sql)
+		if err != nil {
+			return err
+		}
+		if len(statements) == 0 {
+			return s.client.Complete("")
+		}
+		for i, statement := range statements {
+			s.begin().severalStatements = len(statements) > 1
+			tag, err := s.tracked(ctx, statement, func() (string, error) {
+				x := s.newExecution(ctx, statement, bind.Params{})
+				x.out = &clientResults{x: x}
+				tag, err := x.execute()
+				if err == nil && i == len(statements)-1 {
+					// The client must not hear of success before the commit.
+					err = s.commitImplicit()
+				}
+				return tag, err
+			})
+			if err != nil {
+				return err
+			}
+			if err := s.client.Complete(tag); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Sync implements wire.Session.
+func (s *Session) Sync() (wire.TransactionStatus, error) {
+	err := s.commitImplicit()
+	values := s.variables.get()
+	s.reportSettings(values)
+	status, limit, reason := wire.Idle, values.IdleTimeout, errIdleSession
+	if s.tx != nil {
+		status, limit, reason = wire.InTransaction, values.IdleInTransactionTimeout, errIdleTransaction
+		if s.tx.failed {
+			status = wire.FailedTransaction
+		}
+	}
+	s.setIdle(status)
+	if s.stopIdleTimer(); limit > 0 {
+		s.idleTimer = time.AfterFunc(limit, func() { s.client.Terminate(reason) })
+	}
+	return status, err
+}
+
+func (s *Session) stopIdleTimer() {
+	if s.idleTimer != nil {
+		s.idleTimer.Stop()
+		s.idleTimer = nil
+	}
+}
+
+func (s *Session) reportSettings(values *settings.Values) {
+	if values == s.reported {
+		return
+	}
+	for _, name := range settings.Reported {
+		value, _ := values.Show(name)
+		if s.reported != nil {
+			if known, _ := s.reported.Show(name); known == value {
+				continue
+			}
+		}
+		s.client.Report(wire.Setting{Name: name, Value: value})
+	}
+	s.reported = values
+}
+
+// notice tells the client something, if it wants to know.
+func (s *Session) notice(severity wire.Severity, notice *sqlerr.Error) {
+	if s.variables.get().Shows(string(severity)) {
+		s.client.Notice(severity, notice)
+	}
+}

@@ -1,0 +1,153 @@
+package wire
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/jackc/pgproto3/v2"
+	"github.com/xdg-go/scram"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+)
+
+// ScramIterations is the work factor of the verifiers made here.
+const ScramIterations = 4096
+
+const (
+	saltLength     = 16
+	plainMechanism = "SCRAM-SHA-256"
+	boundMechanism = "SCRAM-SHA-256-PLUS"
+)
+
+// NewVerifier salts and hashes a password into the form of pg_authid.rolpassword.
+func NewVerifier(password string) (string, error) {
+	client, err := scram.SHA256.NewClient("", password, "")
+	if err != nil {
+		// Clients use a password as it is when SASLprep rejects it.
+		if client, err = scram.SHA256.NewClientUnprepped("", password, ""); err != nil {
+			return "", err
+		}
+	}
+	salt := make([]byte, saltLength)
+	rand.Read(salt)
+	keys, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: ScramIterations})
+	encode := base64.StdEncoding.EncodeToString
+	return fmt.Sprintf("%s$%d:%s$%s:%s", plainMechanism, ScramIterations, encode(salt), encode(keys.StoredKey), encode(keys.ServerKey)), err
+}
+
+// IsVerifier reports whether a password was already hashed by its client, as psql's \password does.
+func IsVerifier(text string) bool {
+	_, ok := parseVerifier(text)
+	return ok
+}
+
+var verifierForm = regexp.MustCompile(`^SCRAM-SHA-256\$([1-9]\d*):([^$]+)\$([^:]+):(.+)$`)
+
+func parseVerifier(verifier string) (scram.StoredCredentials, bool) {
+	parts := verifierForm.FindStringSubmatch(verifier)
+	if parts == nil {
+		return scram.StoredCredentials{}, false
+	}
+	iterations, err1 := strconv.Atoi(parts[1])
+	salt, err2 := base64.StdEncoding.DecodeString(parts[2])
+	storedKey, err3 := base64.StdEncoding.DecodeString(parts[3])
+	serverKey, err4 := base64.StdEncoding.DecodeString(parts[4])
+	credentials := scram.StoredCredentials{KeyFactors: scram.KeyFactors{Salt: string(salt), Iters: iterations}, StoredKey: storedKey, ServerKey: serverKey}
+	return credentials, errors.Join(err1, err2, err3, err4) == nil && len(storedKey) == sha256.Size && len(serverKey) == sha256.Size
+}
+
+// credentials returns a role's own, or ones that look the same and that no password matches.
+func (s *Server) credentials(user string) scram.StoredCredentials {
+	if verifier, ok := s.backend.Verifier(user); ok {
+		if credentials, ok := parseVerifier(verifier); ok {
+			return credentials
+		}
+	}
+	salt := sha256.Sum256([]byte(s.decoySecret + user))
+	noKey := make([]byte, sha256.Size)
+	return scram.StoredCredentials{KeyFactors: scram.KeyFactors{Salt: string(salt[:saltLength]), Iters: ScramIterations}, StoredKey: noKey, ServerKey: noKey}
+}
+
+func (c *conn) authenticate(startup Startup) error {
+	// The name inside the exchange is ignored, as the protocol says.
+	server, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) { return c.server.credentials(startup.User), nil })
+	if err != nil {
+		return err
+	}
+	mechanisms, conversation := []string{plainMechanism}, server.NewConversation()
+	binding, canBind := c.channelBinding()
+	if canBind {
+		mechanisms, conversation = []string{boundMechanism, plainMechanism}, server.NewConversationWithChannelBinding(binding)
+	}
+
+	var first pgproto3.SASLInitialResponse
+	if err := c.exchange(&pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms}, &first); err != nil {
+		return err
+	}
+	if !slices.Contains(mechanisms, first.AuthMechanism) {
+		return violation("client selected an invalid SASL authentication mechanism")
+	}
+	if first.AuthMechanism == boundMechanism {
+		conversation = server.NewConversationWithChannelBindingRequired(binding)
+	}
+	challenge, err := conversation.Step(string(first.Data))
+	if err != nil {
+		return violation("malformed SCRAM message").WithDetail("%v", err)
+	}
+
+	var proof pgproto3.SASLResponse
+	if err := c.exchange(&pgproto3.AuthenticationSASLContinue{Data: []byte(challenge)}, &proof); err != nil {
+		return err
+	}
+	who := suspect{startup.Address.Addr(), startup.User}
+	if err := c.server.throttle.wait(c.socket.ctx, who); err != nil {
+		return err
+	}
+	signature, err := conversation.Step(string(proof.Data))
+	c.server.throttle.record(who, err == nil && conversation.Valid())
+	if err != nil || !conversation.Valid() {
+		return sqlerr.New(sqlerr.InvalidPassword, `password authentication failed for user "%s"`, startup.User)
+	}
+	c.send(&pgproto3.AuthenticationSASLFinal{Data: []byte(signature)})
+	return nil
+}
+
+// channelBinding ties the exchange to the server's certificate, so that it cannot be relayed.
+func (c *conn) channelBinding() (scram.ChannelBinding, bool) {
+	if !c.isEncrypted() {
+		return scram.ChannelBinding{}, false
+	}
+	leaf, err := x509.ParseCertificate(c.server.config.Certificate.Certificate[0])
+	// Binding is not defined for a signature without a hash of its own.
+	if err != nil || leaf.SignatureAlgorithm == x509.PureEd25519 {
+		return scram.ChannelBinding{}, false
+	}
+	binding, err := scram.NewTLSServerEndpointBinding(&tls.ConnectionState{PeerCertificates: []*x509.Certificate{leaf}})
+	return binding, err == nil
+}
+
+func (c *conn) exchange(ask pgproto3.BackendMessage, answer pgproto3.FrontendMessage) error {
+	c.send(ask)
+	if err := c.flush(); err != nil {
+		return err
+	}
+	kind, body, err := c.receive(maxLoginMessage)
+	switch {
+	case err != nil:
+		return err
+	case kind == 'X':
+		return errFinished
+	case kind != 'p':
+		return violation("expected SASL response, got message type %d", kind)
+	default:
+		return decode(answer, body)
+	}
+}

@@ -1,0 +1,33 @@
+package wire
+
+import (
+	"strconv"
+	"testing"
+	"time"
+)
+
+func TestFailuresSlowOnlyTheirSuspect(t *testing.T) {
+	var th throttle
+	who, now := suspect{user: "a"}, time.Now().Add(time.Minute)
+	for range freeFailures {
+		if delay := th.takeTurn(who, now); delay != 0 {
+			t.Fatalf("an early attempt waits %s", delay)
+		}
+		th.record(who, false)
+	}
+	if a, b := th.takeTurn(who, now), th.takeTurn(who, now); a != firstDelay || b != 2*firstDelay {
+		t.Errorf("parallel attempts wait %s and %s", a, b)
+	}
+	if th.takeTurn(suspect{user: "b"}, now) != 0 {
+		t.Error("another role was slowed")
+	}
+	for i := range 2 * maxSuspects {
+		th.record(suspect{user: strconv.Itoa(i)}, false)
+	}
+	if len(th.suspects) > maxSuspects || th.takeTurn(who, now) == 0 {
+		t.Errorf("after a flood of names, %d are kept and the suspect is forgotten", len(th.suspects))
+	}
+	if th.record(who, true); th.takeTurn(who, now) != 0 {
+		t.Error("a success did not clear the failures")
+	}
+}
