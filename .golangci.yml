@@ -1,0 +1,130 @@
+version: "2"
+
+run:
+  build-tags: [clients, manual]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable: [depguard, errorlint, misspell, nolintlint, unconvert, copyloopvar, intrange, usestdlibvars]
+  settings:
+    depguard:
+      rules:
+        # Each layer imports only those before it.
+        types:
+          files: ["**/internal/types/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/internal/vector
+            - pkg: github.com/penstockdb/penstock/internal/builtin
+            - pkg: github.com/penstockdb/penstock/udf
+            - pkg: github.com/penstockdb/penstock/internal/store
+            - pkg: github.com/penstockdb/penstock/catalog
+            - pkg: github.com/penstockdb/penstock/logical
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        vector:
+          files: ["**/internal/vector/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/internal/builtin
+            - pkg: github.com/penstockdb/penstock/udf
+            - pkg: github.com/penstockdb/penstock/internal/store
+            - pkg: github.com/penstockdb/penstock/catalog
+            - pkg: github.com/penstockdb/penstock/logical
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        builtin:
+          files: ["**/internal/builtin/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/udf
+            - pkg: github.com/penstockdb/penstock/internal/store
+            - pkg: github.com/penstockdb/penstock/catalog
+            - pkg: github.com/penstockdb/penstock/logical
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        udf:
+          files: ["**/udf/*.go", "**/udf/internal/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/internal/store
+            - pkg: github.com/penstockdb/penstock/catalog
+            - pkg: github.com/penstockdb/penstock/logical
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/catalog
+            - pkg: github.com/penstockdb/penstock/logical
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        catalog:
+          files: ["**/catalog/*.go", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/logical
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        logical:
+          files: ["**/logical/*.go", "**/logical/eval/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/logical/bind
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        bind:
+          files: ["**/logical/bind/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        rules:
+          files: ["**/rules/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        physical:
+          files: ["**/physical/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/internal/session
+            - pkg: github.com/penstockdb/penstock/wire
+        wire:
+          files: ["**/wire/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/udf
+            - pkg: github.com/penstockdb/penstock/internal/store
+            - pkg: github.com/penstockdb/penstock/catalog
+            - pkg: github.com/penstockdb/penstock/logical
+            - pkg: github.com/penstockdb/penstock/rules
+            - pkg: github.com/penstockdb/penstock/physical
+            - pkg: github.com/penstockdb/penstock/internal/session
+        protocol:
+          files: ["$all", "!**/wire/**"]
+          deny:
+            - pkg: github.com/jackc/pgproto3
+              desc: only wire speaks the protocol
+        std:
+          files: ["**/udf/std/**", "!$test"]
+          deny:
+            - pkg: github.com/penstockdb/penstock/internal
+              desc: the standard operators use the public API alone
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]

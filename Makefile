@@ -1,0 +1,99 @@
+.PHONY: build run test lint bench
+
+# The SQL parser defines a function that the SDK of macOS 15.4 and later has too.
+ifeq ($(shell uname -s),Darwin)
+ifneq ($(shell grep -ls strchrnul "$$(xcrun --show-sdk-path)"/usr/include/*string.h),)
+export CGO_CFLAGS := $(shell go env CGO_CFLAGS) -DHAVE_STRCHRNUL
+endif
+endif
+
+build:
+	go build -o bin/penstock ./cmd/penstock
+	go build -o bin/tour ./examples/tour
+
+run:
+	go build -o bin/tour ./examples/tour
+	bin/tour serve examples/tour/data
+
+test:
+	go test ./...
+
+lint:
+	"$$(scripts/tool golangci-lint=2.12.2)/golangci-lint" run ./...
+	cd bench && "$$(../scripts/tool golangci-lint=2.12.2)/golangci-lint" run ./...
+
+# BENCH picks flags and suites, which `make bench BENCH=-h` lists. FLIGHTS is a file of queries over the flight data.
+FLIGHTS ?= ../shared/bench/flights.sql
+bench: build
+	cd bench && go build -o ../bin/bench .
+	scripts/with-postgres $(if $(BENCH),bin/bench -bin bin -sql $(FLIGHTS) $(BENCH),scripts/bench-all $(FLIGHTS))
+
+# Kills a server under concurrent writers, again and again, and checks what each restart has.
+CRASHES ?= 200
+
+.PHONY: test-crash
+test-crash:
+	go test ./test -count 1 -timeout 30m -run KilledServer -crashes $(CRASHES)
+
+# Random queries and calls, on Penstock and on PostgreSQL.
+QUERIES ?= 100000
+SEED ?= 0
+
+.PHONY: differential
+differential:
+	go build -o bin/penstock ./cmd/penstock
+	scripts/with-postgres scripts/with-penstock bin/penstock go run ./test/differential -seed $(SEED) -queries $(QUERIES) -calls $(QUERIES)
+
+# Real client programs, on Penstock and on PostgreSQL. CLIENTS picks tests by name.
+CLIENTS ?= .
+
+.PHONY: test-clients test-clients-quick
+test-clients: build
+	PENSTOCK_PROGRAM=$(CURDIR)/bin/tour scripts/with-postgres go test -tags clients -count 1 -timeout 30m -run '$(CLIENTS)' ./test/clients
+
+test-clients-quick:
+	$(MAKE) test-clients CLIENTS='Pgx|LibPQ|Psql|PgDump|Catalog'
+
+# Foreign tables against real servers. PostgreSQL 18 is the remote because its build has ICU collations.
+# REMOTE is flags for the tests, such as -seed 5000 -queries 20000.
+TEST_REMOTE = TPCH=$(CURDIR)/bin/data/tpch-0.01 POSTGRES_VERSION=18 scripts/with-postgres go test -count=1 -timeout 30m ./test/remote $(REMOTE)
+.PHONY: test-remote test-remote-postgres
+test-remote: bin/data/tpch-0.01
+	scripts/with-trino env $(TEST_REMOTE)
+
+test-remote-postgres: bin/data/tpch-0.01
+	$(TEST_REMOTE)
+
+bin/data/tpch-0.01:
+	cd bench && go run . -cache ../bin/data -scale 0.01 tpch-data
+
+.PHONY: soak soak-race fuzz dist test-install
+
+SOAK ?= 10m
+soak:
+	go test ./test/soak -v -count 1 -timeout 0 -soak.time $(SOAK) -soak.clients 200
+
+soak-race:
+	go test ./test/soak -v -count 1 -race -soak.time 20s
+
+# FUZZ picks targets by package and name.
+FUZZTIME ?= 5m
+fuzz:
+	scripts/fuzz $(FUZZTIME) '$(FUZZ)'
+
+dist: build
+	scripts/dist
+
+test-install:
+	scripts/check-install
+
+.PHONY: test-manual
+test-manual:
+	go test -tags manual -count 1 ./test/manual
+
+# The tests without assembly, and a vet for arm64 of the packages that need no C compiler.
+.PHONY: test-portable
+test-portable:
+	go test -tags purego ./...
+	GOARCH=arm64 CGO_ENABLED=0 go vet $$(go list -test -f '{{.ImportPath}} {{.Deps}}' ./... | \
+		awk '{ sub(/(\.test|_test)$$/, "", $$1); all[$$1] } /pg_query_go|builtin\/maths/ { cgo[$$1] } END { for (p in all) if (!(p in cgo)) print p }')

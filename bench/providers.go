@@ -1,0 +1,232 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// tradeRows has 1,000 cities in 40 countries, 100 products, 10 currencies and 365 days, in no order.
+const tradeRows = `
+SELECT i AS id, DATE '2025-01-01' + (hash(i, 1) %% 365)::int AS day, 'country-' || city %% 40 AS country, 'city-' || city AS city,
+       'product-' || hash(hash(i), 3) %% 100 AS product, 'currency-' || hash(hash(hash(i)), 4) %% 10 AS currency,
+       (hash(i * 7 + 1) %% 100)::int AS qty, ((hash(i * 11 + 5) %% 200000)::bigint * 0.01 - 900)::decimal(12,2) AS pnl
+FROM (SELECT i, hash(i * 13 + 2) %% 1000 AS city FROM range(%d) r(i))`
+
+const (
+	tradeMeasures = "sum(pnl) AS pnl, sum(qty) AS qty, count(*) AS n"
+	// daily has 14,600 locations, and places a million.
+	daily  = "SELECT country, day, " + tradeMeasures + ", min(pnl) AS worst, stddev(qty) AS spread FROM %s GROUP BY 1, 2"
+	places = "SELECT city, product, currency, " + tradeMeasures + " FROM %s GROUP BY 1, 2, 3"
+	mix    = "SELECT country, product, currency, " + tradeMeasures + " FROM %s GROUP BY 1, 2, 3"
+)
+
+const dashboardQueries = `
+-- totals
+SELECT count(*), sum(pnl), avg(qty), min(pnl) FROM trades;
+-- by country
+SELECT country, sum(pnl), count(*) FROM trades GROUP BY 1 ORDER BY 2 DESC;
+-- one country by day
+SELECT day, sum(pnl), sum(qty) FROM trades WHERE country = 'country-7' GROUP BY 1 ORDER BY 1;
+-- by month, with a running total
+SELECT extract(month FROM day)::int AS m, sum(sum(pnl)) OVER (ORDER BY extract(month FROM day)::int) FROM trades GROUP BY 1 ORDER BY 1;
+-- a quarter's spread
+SELECT country, stddev(qty) FROM trades WHERE day >= DATE '2025-04-01' AND day < DATE '2025-07-01' GROUP BY 1 ORDER BY 1;
+-- top products in a currency
+SELECT product, sum(pnl) FROM trades WHERE currency = 'currency-3' GROUP BY 1 ORDER BY 2 DESC LIMIT 10;
+-- pivot with subtotals
+SELECT country, currency, sum(qty) FROM trades WHERE product IN ('product-1', 'product-2') GROUP BY ROLLUP (country, currency);
+-- share of the total
+SELECT currency, sum(qty)::float8 / (SELECT sum(qty) FROM trades) FROM trades GROUP BY 1 ORDER BY 1;
+`
+
+const selectiveQueries = `
+-- one product and currency
+SELECT count(*), sum(pnl) FROM trades WHERE product = 'product-17' AND currency = 'currency-4';
+-- one product by currency
+SELECT currency, sum(pnl) FROM trades WHERE product = 'product-42' GROUP BY 1;
+-- three products in two currencies
+SELECT product, sum(qty) FROM trades WHERE product IN ('product-5', 'product-55', 'product-95') AND currency IN ('currency-1', 'currency-8') GROUP BY 1;
+-- one city and product
+SELECT currency, sum(pnl) FROM trades WHERE city = 'city-321' AND product = 'product-9' GROUP BY 1;
+`
+
+func createProvider(name, kind, query, table string) string {
+	return fmt.Sprintf("CREATE MATERIALIZED VIEW %s WITH (provider = '%s') AS "+query, name, kind, table)
+}
+
+// withTrades gives work a server that has the table trades and no providers.
+func (b *bench) withTrades(ctx context.Context, rows int, work func(s *server, data dataset, dir string) error) error {
+	data, err := b.synthetic(ctx, "trades", fmt.Sprintf(tradeRows, rows))
+	if err != nil {
+		return err
+	}
+	s, err := b.serveDataset(ctx, "penstock", data)
+	if err != nil {
+		return err
+	}
+	defer s.stop()
+	if err := s.dropProviders(ctx); err != nil {
+		return err
+	}
+	return work(s, data, s.dir)
+}
+
+// dropProviders clears what an earlier run with -keep has left.
+func (s *server) dropProviders(ctx context.Context) error {
+	names, err := s.query(ctx, "SELECT name FROM penstock_providers")
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = s.exec(ctx, fmt.Sprintf("DROP MATERIALIZED VIEW %s", names[i][0]))
+	}
+	return err
+}
+
+func providersSuite(ctx context.Context, b *bench) error {
+	return b.withTrades(ctx, b.scaled(50_000_000), func(s *server, data dataset, dir string) error {
+		if err := s.exec(ctx, createProvider("daily", "leaf", daily, "trades"), createProvider("mix", "leaf", mix, "trades")); err != nil {
+			return err
+		}
+		db, err := b.openDuckDBOn(ctx, data, dir)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		return b.race(ctx, b.parseQueries(dashboardQueries), s.contender(), duckDB(db))
+	})
+}
+
+// providerKindsSuite gives each kind a filter of its own, by which the queries choose it.
+func providerKindsSuite(ctx context.Context, b *bench) error {
+	return b.withTrades(ctx, b.scaled(50_000_000), func(s *server, _ dataset, _ string) error {
+		var contenders []contender
+		for i, kind := range []string{"bitmap", "leaf"} {
+			// Every trade passes both filters, and neither implies the other.
+			slice := []string{"qty >= 0", "id >= 0"}[i]
+			if err := s.exec(ctx, createProvider(kind, kind, places, "trades WHERE "+slice)); err != nil {
+				return err
+			}
+			contenders = append(contenders, contender{kind, 0, func(ctx context.Context, sql string) (answer, error) {
+				return s.query(ctx, "WITH trades AS (SELECT * FROM trades WHERE "+slice+") "+sql)
+			}})
+		}
+		if err := b.race(ctx, b.parseQueries(selectiveQueries), contenders[0], contenders[1]); err != nil {
+			return err
+		}
+		sizes, err := s.query(ctx, "SELECT name, rows, round(bytes / 1e6, 1), hits FROM penstock_providers")
+		for _, row := range sizes {
+			fmt.Printf("%s: %s locations, %s MB, %s hits\n", row...)
+		}
+		return err
+	})
+}
+
+// providerCommitsSuite takes means, not medians, so that the rare commit that consolidates counts.
+func providerCommitsSuite(ctx context.Context, b *bench) error {
+	for _, rows := range []int{b.scaled(5_000_000), b.scaled(50_000_000)} {
+		fmt.Printf("%d rows, commits of 1,000\n", rows)
+		if err := b.withTrades(ctx, rows, func(s *server, _ dataset, _ string) error { return b.raceUpkeep(ctx, s, rows) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) raceUpkeep(ctx context.Context, s *server, rows int) error {
+	const incoming = 100_000
+	err := s.exec(ctx, "DROP TABLE IF EXISTS provided, plain, incoming", "CREATE TABLE provided AS TABLE trades", "CREATE TABLE plain AS TABLE trades",
+		fmt.Sprintf("CREATE TABLE incoming AS SELECT * FROM trades WHERE id < %d", incoming))
+	if err != nil {
+		return err
+	}
+	table, deleted := newScoreboard("provider", "none"), 0
+	insert := func(table string, round int) string {
+		first := round * 1000 % min(incoming, rows)
+		return fmt.Sprintf("INSERT INTO %s SELECT id + %d, day, country, city, product, currency, qty, pnl FROM incoming WHERE id BETWEEN %d AND %d", table, rows, first, first+999)
+	}
+	remove := func(table string, round int) string {
+		return fmt.Sprintf("DELETE FROM %s WHERE id BETWEEN %d AND %d", table, (deleted+round)*1000, (deleted+round)*1000+999)
+	}
+	for _, p := range []struct{ name, kind, query string }{{"40,000 locations", "leaf", mix}, {"1M locations", "bitmap", places}} {
+		if err := s.exec(ctx, createProvider("kept", p.kind, p.query, "provided")); err != nil {
+			return err
+		}
+		for _, change := range []struct {
+			name      string
+			rounds    int
+			statement func(string, int) string
+		}{{"INSERT", 120 * b.runs, insert}, {"DELETE", 10 * b.runs, remove}} {
+			var totals [2]time.Duration
+			for round := range change.rounds {
+				for i, name := range []string{"provided", "plain"} {
+					start := time.Now()
+					if err := s.exec(ctx, change.statement(name, round)); err != nil {
+						return err
+					}
+					totals[i] += time.Since(start)
+				}
+			}
+			table.add(change.name+", "+p.name, totals[0]/time.Duration(change.rounds), totals[1]/time.Duration(change.rounds))
+		}
+		deleted += 10 * b.runs
+		if err := s.dropProviders(ctx); err != nil {
+			return err
+		}
+	}
+	return s.exec(ctx, "DROP TABLE provided, plain, incoming")
+}
+
+// suggestionsSuite runs the flights queries, takes the suggestions, and times those that are then routed.
+func suggestionsSuite(ctx context.Context, b *bench) error {
+	data, err := b.flights(ctx)
+	if err != nil {
+		return err
+	}
+	queries, err := b.readQueries(data.queries)
+	if err != nil {
+		return err
+	}
+	data.name += "-suggestions"
+	s, err := b.serveDataset(ctx, "penstock", data)
+	if err != nil {
+		return err
+	}
+	defer s.stop()
+	covered, err := s.takeSuggestions(ctx, queries)
+	if err != nil {
+		return err
+	}
+	plain, err := connect(ctx, s.dsn)
+	if err != nil {
+		return err
+	}
+	defer plain.close()
+	if err := plain.exec(ctx, "SET penstock.providers = off"); err != nil {
+		return err
+	}
+	fmt.Printf("%d of %d queries are covered\n", len(covered), len(queries))
+	return b.race(ctx, covered, contender{"suggested", 0, s.query}, contender{"none", 0, plain.query})
+}
+
+// takeSuggestions returns the queries that the providers then answer.
+func (s *server) takeSuggestions(ctx context.Context, queries []query) (covered []query, err error) {
+	err = s.dropProviders(ctx)
+	for i := 0; i < len(queries) && err == nil; i++ {
+		err = s.exec(ctx, queries[i].sql)
+	}
+	if err != nil {
+		return nil, err
+	}
+	suggestions, err := s.query(ctx, "SELECT estimated_rows, statement FROM suggest_providers()")
+	for i := 0; i < len(suggestions) && err == nil; i++ {
+		fmt.Printf("%s locations: %s\n", suggestions[i]...)
+		err = s.exec(ctx, fmt.Sprintf("%s", suggestions[i][1]))
+	}
+	for i := 0; i < len(queries) && err == nil; i++ {
+		var plan answer
+		if plan, err = s.query(ctx, "EXPLAIN "+queries[i].sql); strings.Contains(fmt.Sprintf("%s", plan), "Provider Scan") {
+			covered = append(covered, queries[i])
+		}
+	}
+	return covered, err
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// tpc gives the dataset of "tpch" or "tpcds" at a scale.
+func (b *bench) tpc(ctx context.Context, benchmark string, scale float64) (dataset, error) {
+	return b.dataset(fmt.Sprintf("%s-%g", benchmark, scale), func(dir string) error {
+		return generateTPC(ctx, benchmark, scale, dir)
+	})
+}
+
+func tpcSuite(benchmark string) func(context.Context, *bench) error {
+	return func(ctx context.Context, b *bench) error {
+		data, err := b.tpc(ctx, benchmark, b.scale)
+		if err != nil {
+			return err
+		}
+		return b.raceDuckDB(ctx, data)
+	}
+}
+
+// generateTPC writes the tables of "tpch" or "tpcds" as Parquet files, and its queries as queries.sql,
+// with the generators that DuckDB has built in.
+func generateTPC(ctx context.Context, benchmark string, scale float64, dir string) error {
+	scratch := filepath.Join(dir, "scratch.duckdb")
+	defer os.Remove(scratch)
+	db, err := openDuckDB(scratch, runtime.NumCPU())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	generator := map[string]string{"tpch": "dbgen", "tpcds": "dsdgen"}[benchmark]
+	if _, err := db.ExecContext(ctx, fmt.Sprintf("CALL %s(sf=%g)", generator, scale)); err != nil {
+		return err
+	}
+	tables, err := textColumn(ctx, db, "SELECT table_name FROM duckdb_tables()")
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		file := filepath.Join(dir, tablesFolder, table+".parquet")
+		if _, err := db.ExecContext(ctx, fmt.Sprintf("COPY %s TO %s", quoteName(table), quoteText(file))); err != nil {
+			return err
+		}
+	}
+	queries, err := textColumn(ctx, db, "SELECT query FROM "+benchmark+"_queries() ORDER BY query_nr")
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for i, query := range queries {
+		fmt.Fprintf(&text, "-- q%02d\n%s;\n\n", i+1, strings.TrimRight(query, "; \n"))
+	}
+	return os.WriteFile(filepath.Join(dir, queriesFile), []byte(text.String()), 0o644)
+}

@@ -1,0 +1,236 @@
+CREATE TABLE t(a int, b text, c numeric, d float8, e date);
+--> CREATE TABLE
+INSERT INTO t VALUES (1, 'x', 1.0, 1.5, '2020-01-01'), (2, 'y', 2.50, NULL, '2020-01-05'), (2, NULL, NULL, -0.0, NULL), (NULL, 'x', 1.00, 'nan', '2021-03-01'), (5, 'zz', 7, 0, '2020-01-02');
+--> INSERT 0 5
+CREATE TABLE u(id int PRIMARY KEY, v varchar(10), w int[], j jsonb);
+--> CREATE TABLE
+INSERT INTO u VALUES (1, 'one', '{1,2}', '{"a":1}'), (2, 'two', '{}', '[1,2]'), (3, NULL, NULL, NULL);
+--> INSERT 0 3
+CREATE TABLE e(a int, b int);
+--> CREATE TABLE
+
+-- USING, NATURAL, aliases and whole rows.
+SELECT * FROM t NATURAL JOIN u;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | id:int4 | v:varchar | w:_int4 | j:jsonb
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 1 | one | {1,2} | {"a": 1}
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 2 | two | {} | [1, 2]
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 3 | NULL | NULL | NULL
+--> 2 | NULL | NULL | 0 | NULL | 1 | one | {1,2} | {"a": 1}
+--> 2 | NULL | NULL | 0 | NULL | 2 | two | {} | [1, 2]
+--> 2 | NULL | NULL | 0 | NULL | 3 | NULL | NULL | NULL
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 1 | one | {1,2} | {"a": 1}
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 2 | two | {} | [1, 2]
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 3 | NULL | NULL | NULL
+--> 5 | zz | 7 | 0 | 2020-01-02 | 1 | one | {1,2} | {"a": 1}
+--> 5 | zz | 7 | 0 | 2020-01-02 | 2 | two | {} | [1, 2]
+--> 5 | zz | 7 | 0 | 2020-01-02 | 3 | NULL | NULL | NULL
+--> NULL | x | 1.00 | NaN | 2021-03-01 | 1 | one | {1,2} | {"a": 1}
+--> NULL | x | 1.00 | NaN | 2021-03-01 | 2 | two | {} | [1, 2]
+--> NULL | x | 1.00 | NaN | 2021-03-01 | 3 | NULL | NULL | NULL
+SELECT * FROM t x NATURAL FULL JOIN t y;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date
+--> 1 | x | 1.0 | 1.5 | 2020-01-01
+--> 2 | NULL | NULL | 0 | NULL
+--> 2 | NULL | NULL | 0 | NULL
+--> 2 | y | 2.50 | NULL | 2020-01-05
+--> 2 | y | 2.50 | NULL | 2020-01-05
+--> 5 | zz | 7 | 0 | 2020-01-02
+--> NULL | x | 1.00 | NaN | 2021-03-01
+--> NULL | x | 1.00 | NaN | 2021-03-01
+SELECT * FROM t x FULL JOIN t y USING (a) FULL JOIN t z USING (a) WHERE a = 1 OR a IS NULL;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | b:text | c:numeric | d:float8 | e:date | b:text | c:numeric | d:float8 | e:date
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | x | 1.0 | 1.5 | 2020-01-01 | x | 1.0 | 1.5 | 2020-01-01
+--> NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | x | 1.00 | NaN | 2021-03-01
+--> NULL | NULL | NULL | NULL | NULL | x | 1.00 | NaN | 2021-03-01 | NULL | NULL | NULL | NULL
+--> NULL | x | 1.00 | NaN | 2021-03-01 | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL
+SELECT j.* FROM t x JOIN t y USING (a, b) AS j;
+--> a:int4 | b:text
+--> 1 | x
+--> 2 | y
+--> 5 | zz
+SELECT j.c FROM t x JOIN t y USING (a) j;
+--> ERROR 42601
+SELECT * FROM (t x JOIN u y ON a = id) j(p, q) WHERE p = 1;
+--> p:int4 | q:text | c:numeric | d:float8 | e:date | id:int4 | v:varchar | w:_int4 | j:jsonb
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 1 | one | {1,2} | {"a": 1}
+SELECT x.a FROM (t x JOIN u y ON a = id) j;
+--> ERROR 42P01
+SELECT j FROM (t x JOIN u y ON a = id) j;
+--> j:jsonb
+--> [1, 2]
+--> [1, 2]
+--> {"a": 1}
+SELECT j FROM t x LEFT JOIN (e JOIN u ON a = id) j ON TRUE;
+--> j:jsonb
+--> NULL
+--> NULL
+--> NULL
+--> NULL
+--> NULL
+SELECT y, y IS NULL, y.* IS NOT NULL FROM t x LEFT JOIN u y ON a = id;
+--> y:record | ?column?:bool | ?column?:bool
+--> (1,one,"{1,2}","{""a"": 1}") | f | t
+--> (2,two,{},"[1, 2]") | f | t
+--> (2,two,{},"[1, 2]") | f | t
+--> NULL | t | f
+--> NULL | t | f
+SELECT y FROM t x LEFT JOIN (SELECT 1 k, NULL::int) y ON a = k;
+--> y:record
+--> (1,)
+--> NULL
+--> NULL
+--> NULL
+--> NULL
+SELECT ROW(y.*), ROW(y.*) IS NULL FROM t x LEFT JOIN u y ON a = id;
+--> row:record | ?column?:bool
+--> (,,,) | t
+--> (,,,) | t
+--> (1,one,"{1,2}","{""a"": 1}") | f
+--> (2,two,{},"[1, 2]") | f
+--> (2,two,{},"[1, 2]") | f
+SELECT * FROM (SELECT a::int8 a FROM t) x JOIN (SELECT a::numeric a FROM t) y USING (a);
+--> a:numeric
+--> 1
+--> 2
+--> 2
+--> 2
+--> 2
+--> 5
+SELECT * FROM (SELECT v FROM u) x FULL JOIN (SELECT b v FROM t) y USING (v);
+--> v:varchar
+--> NULL
+--> NULL
+--> one
+--> two
+--> x
+--> x
+--> y
+--> zz
+SELECT * FROM (SELECT 'one'::char(5) v) x LEFT JOIN u USING (v);
+--> v:bpchar | id:int4 | w:_int4 | j:jsonb
+--> 'one  ' | 1 | {1,2} | {"a": 1}
+SELECT * FROM t x JOIN t y USING (a, a);
+--> ERROR 42701
+SELECT * FROM t, t;
+--> ERROR 42712
+SELECT * FROM t JOIN u ON count(*) > 1;
+--> ERROR 42803
+SELECT * FROM t JOIN u ON 1;
+--> ERROR 42804
+SELECT * FROM t x, u JOIN e ON x.a = e.a;
+--> ERROR 42P01
+
+-- Full and lateral joins.
+SELECT * FROM t FULL JOIN u ON TRUE WHERE a = 5;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | id:int4 | v:varchar | w:_int4 | j:jsonb
+--> 5 | zz | 7 | 0 | 2020-01-02 | 1 | one | {1,2} | {"a": 1}
+--> 5 | zz | 7 | 0 | 2020-01-02 | 2 | two | {} | [1, 2]
+--> 5 | zz | 7 | 0 | 2020-01-02 | 3 | NULL | NULL | NULL
+SELECT * FROM t FULL JOIN u ON FALSE;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | id:int4 | v:varchar | w:_int4 | j:jsonb
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | NULL | NULL | NULL | NULL
+--> 2 | NULL | NULL | 0 | NULL | NULL | NULL | NULL | NULL
+--> 2 | y | 2.50 | NULL | 2020-01-05 | NULL | NULL | NULL | NULL
+--> 5 | zz | 7 | 0 | 2020-01-02 | NULL | NULL | NULL | NULL
+--> NULL | NULL | NULL | NULL | NULL | 1 | one | {1,2} | {"a": 1}
+--> NULL | NULL | NULL | NULL | NULL | 2 | two | {} | [1, 2]
+--> NULL | NULL | NULL | NULL | NULL | 3 | NULL | NULL | NULL
+--> NULL | x | 1.00 | NaN | 2021-03-01 | NULL | NULL | NULL | NULL
+SELECT * FROM t FULL JOIN u ON a = id AND EXISTS(SELECT FROM t z WHERE z.a = t.a + u.id);
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | id:int4 | v:varchar | w:_int4 | j:jsonb
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 1 | one | {1,2} | {"a": 1}
+--> 2 | NULL | NULL | 0 | NULL | NULL | NULL | NULL | NULL
+--> 2 | y | 2.50 | NULL | 2020-01-05 | NULL | NULL | NULL | NULL
+--> 5 | zz | 7 | 0 | 2020-01-02 | NULL | NULL | NULL | NULL
+--> NULL | NULL | NULL | NULL | NULL | 2 | two | {} | [1, 2]
+--> NULL | NULL | NULL | NULL | NULL | 3 | NULL | NULL | NULL
+--> NULL | x | 1.00 | NaN | 2021-03-01 | NULL | NULL | NULL | NULL
+SELECT * FROM t LEFT JOIN LATERAL (SELECT a + id s FROM u WHERE id > a ORDER BY id LIMIT 1) x ON TRUE;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | s:int4
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 3
+--> 2 | NULL | NULL | 0 | NULL | 5
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 5
+--> 5 | zz | 7 | 0 | 2020-01-02 | NULL
+--> NULL | x | 1.00 | NaN | 2021-03-01 | NULL
+SELECT * FROM t x, LATERAL (VALUES (x.a), (x.a + 1)) v;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | column1:int4
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 1
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 2
+--> 2 | NULL | NULL | 0 | NULL | 2
+--> 2 | NULL | NULL | 0 | NULL | 3
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 2
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 3
+--> 5 | zz | 7 | 0 | 2020-01-02 | 5
+--> 5 | zz | 7 | 0 | 2020-01-02 | 6
+--> NULL | x | 1.00 | NaN | 2021-03-01 | NULL
+--> NULL | x | 1.00 | NaN | 2021-03-01 | NULL
+SELECT * FROM t x, LATERAL (SELECT x.a UNION SELECT id FROM u) v;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | a:int4
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 1
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 2
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | 3
+--> 2 | NULL | NULL | 0 | NULL | 1
+--> 2 | NULL | NULL | 0 | NULL | 2
+--> 2 | NULL | NULL | 0 | NULL | 3
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 1
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 2
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 3
+--> 5 | zz | 7 | 0 | 2020-01-02 | 1
+--> 5 | zz | 7 | 0 | 2020-01-02 | 2
+--> 5 | zz | 7 | 0 | 2020-01-02 | 3
+--> 5 | zz | 7 | 0 | 2020-01-02 | 5
+--> NULL | x | 1.00 | NaN | 2021-03-01 | 1
+--> NULL | x | 1.00 | NaN | 2021-03-01 | 2
+--> NULL | x | 1.00 | NaN | 2021-03-01 | 3
+--> NULL | x | 1.00 | NaN | 2021-03-01 | NULL
+SELECT * FROM t x LEFT JOIN LATERAL (SELECT x.a AS k) v ON k = 2;
+--> a:int4 | b:text | c:numeric | d:float8 | e:date | k:int4
+--> 1 | x | 1.0 | 1.5 | 2020-01-01 | NULL
+--> 2 | NULL | NULL | 0 | NULL | 2
+--> 2 | y | 2.50 | NULL | 2020-01-05 | 2
+--> 5 | zz | 7 | 0 | 2020-01-02 | NULL
+--> NULL | x | 1.00 | NaN | 2021-03-01 | NULL
+SELECT * FROM t x, (SELECT x.a) v;
+--> ERROR 42P01
+SELECT * FROM t x FULL JOIN LATERAL (SELECT x.a) v ON TRUE;
+--> ERROR 42P10
+SELECT tableoid::regclass FROM t LIMIT 1;
+--> tableoid:regclass
+--> t
+SELECT u.tableoid IS NULL FROM t LEFT JOIN u ON a = id;
+--> ?column?:bool
+--> f
+--> f
+--> f
+--> t
+--> t
+SELECT count(*) FROM ONLY t;
+--> count:int8
+--> 5
+SELECT count(*) FROM t *;
+--> count:int8
+--> 5
+
+-- A full join on a subquery that reads both sides keeps whole rows, and what a primary key determines.
+SELECT t.a, u::text, e::text FROM t FULL JOIN (u LEFT JOIN e ON e.a = id) ON t.a = id AND EXISTS (SELECT WHERE t.a + id > 2);
+--> a:int4 | u:text | e:text
+--> 1 | NULL | 2020-01-01
+--> 2 | (2,two,{},"[1, 2]") | 2020-01-05
+--> 2 | (2,two,{},"[1, 2]") | NULL
+--> 5 | NULL | 2020-01-02
+--> NULL | (1,one,"{1,2}","{""a"": 1}") | NULL
+--> NULL | (3,,,) | NULL
+--> NULL | NULL | 2021-03-01
+SELECT id, v, count(a) FROM t FULL JOIN u ON a = id AND a IN (SELECT id) GROUP BY id;
+--> id:int4 | v:varchar | count:int8
+--> 1 | one | 1
+--> 2 | two | 2
+--> 3 | NULL | 0
+--> NULL | NULL | 1
+
+-- This product has a billion rows, so it ends only if WHERE joins the tables, also with the rules off.
+CREATE TABLE n AS SELECT generate_series(1, 1000) AS k;
+--> SELECT 1000
+SELECT count(*) FROM n x, n y, n z WHERE x.k = z.k AND y.k = z.k + 1;
+--> count:int8
+--> 999
