@@ -27,6 +27,8 @@ type Options struct {
 	OnlyTemporary bool
 	// OnError is told when background upkeep fails. It will be tried again. It may be nil.
 	OnError func(error)
+	// OnUpkeep, if not nil, is called soon after any change, to let go of the rows that it has replaced.
+	OnUpkeep func()
 	// OpenForeign gives the rows of a foreign table.
 	OpenForeign func(*Snapshot, *Relation) source.Table
 	// ManualUpkeep leaves it to the caller to call Upkeep.

@@ -59,11 +59,15 @@ func (s *Snapshot) ProvidersOf(base OID) (providers []*Relation) {
 
 // Split divides a table's rows by what the snapshot's transaction has done to them.
 func (s *Snapshot) Split(table OID) store.Split {
-	return s.base.rows.get(table).Split(s.own.rows.get(table))
+	committed, own := s.rowsOf(table)
+	return committed.Split(own)
 }
 
 // HasWritten reports whether the snapshot's transaction has changed the rows of a table.
-func (s *Snapshot) HasWritten(table OID) bool { return s.own.rows.get(table) != nil }
+func (s *Snapshot) HasWritten(table OID) bool {
+	_, own := s.rowsOf(table)
+	return own != nil
+}
 
 // ProvidersBehind returns the stored providers of the tables whose rows the transaction has changed.
 func (tx *Tx) ProvidersBehind() (providers []OID) {

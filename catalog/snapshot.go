@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/penstockdb/penstock/internal/basis"
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/store"
@@ -23,6 +24,8 @@ type Scope struct {
 	Context context.Context
 	// LockTimeout, if not 0, bounds each wait for another transaction.
 	LockTimeout time.Duration
+	// Basis, if not nil, is told what the snapshot gives out besides its objects.
+	Basis *basis.Record
 }
 
 // Snapshot is the database as one statement sees it: what was committed, and its own transaction's
@@ -36,8 +39,14 @@ type Snapshot struct {
 	temp    OID
 }
 
-// Tx is the transaction that took the snapshot.
-func (s *Snapshot) Tx() *Tx { return s.tx }
+// Tx is the transaction that took the snapshot. A plan that has needed it is of no use to another.
+func (s *Snapshot) Tx() *Tx {
+	s.Basis.NoteFleeting()
+	return s.tx
+}
+
+// TemporarySchema is the OID of the session's temporary schema, or 0 if it has never had one.
+func (s *Snapshot) TemporarySchema() OID { return s.temp }
 
 // WithScope returns the same snapshot for another role or search path.
 func (s *Snapshot) WithScope(scope Scope) *Snapshot {
@@ -226,8 +235,10 @@ func (s *Snapshot) References(parent OID) []Reference {
 func (s *Snapshot) Table(r *Relation) (source.Table, error) {
 	switch {
 	case r.Open != nil:
+		s.Basis.NoteFleeting()
 		return r.Open(s)
 	case r.Kind == ForeignTable:
+		s.Basis.NoteFleeting()
 		return s.tx.db.options.OpenForeign(s, r), nil
 	case r.Unpopulated:
 		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, r.Name).
@@ -236,9 +247,16 @@ func (s *Snapshot) Table(r *Relation) (source.Table, error) {
 	return s.Stored(r), nil
 }
 
+// rowsOf returns a table's committed rows, and what the snapshot's transaction has done to them.
+func (s *Snapshot) rowsOf(table OID) (*store.Version, *store.Delta) {
+	s.Basis.NoteTable(table)
+	return s.base.rows.get(table), s.own.rows.get(table)
+}
+
 // StoredRows is Stored without the indexes, which while one is being built promise what is not yet checked.
 func (s *Snapshot) StoredRows(r *Relation) *store.Table {
-	return &store.Table{Version: s.base.rows.get(r.OID).With(s.own.rows.get(r.OID)), Layout: r.Layout()}
+	committed, own := s.rowsOf(r.OID)
+	return &store.Table{Version: committed.With(own), Layout: r.Layout()}
 }
 
 // Stored returns the rows of a table or materialized view. Its last column, after the relation's, is the row's ID.

@@ -212,6 +212,9 @@ func (db *Database) swap(work map[OID][]*store.Compaction) error {
 }
 
 func (db *Database) removeUnused() error {
+	if db.options.OnUpkeep != nil {
+		db.options.OnUpkeep()
+	}
 	if db.folder == nil {
 		return nil
 	}

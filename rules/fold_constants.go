@@ -13,7 +13,7 @@ import (
 //
 //	d < DATE '1994-01-01' + INTERVAL '1 year' → d < '1995-01-01 00:00:00'
 //
-// Stable functions fold too, since a plan serves one statement. A constant that fails stays as it is.
+// Stable functions fold too, and their plan then serves one statement. A constant that fails stays as it is.
 func foldConstants(o *optimizer, n logical.Node) logical.Node {
 	if filter, ok := n.(*logical.Filter); ok {
 		// A false condition keeps those after it from being evaluated, as in an AND.

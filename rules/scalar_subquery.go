@@ -96,6 +96,9 @@ func (o *optimizer) emptyResult(call logical.AggregateCall) *logical.Const {
 	if call.Fn.Aggregate.WithinGroup {
 		site.Order = mapped(call.OrderBy, func(key logical.OrderedExpr) builtin.Order { return key.Order })
 	}
+	if call.Fn.Volatility != builtin.Immutable {
+		o.Env.Settings.Basis.NoteFleeting()
+	}
 	states := call.Fn.Aggregate.New(site)
 	states.Grow(1)
 	var out vector.Vector

@@ -69,7 +69,7 @@ func (s *shape) keyParam() string {
 func define[A any](name string, s shape, hasFunction bool, list []Option, start func(*A, *job) (process, error)) Extension {
 	o := collect(list)
 	op := &extension.Operator{Name: name, Help: o.help, Kind: s.kind, Volatility: o.volatility, Batched: s.batched,
-		BatchSize: o.batchSize, Concurrency: o.concurrency, Cost: float64(o.cost)}
+		BatchSize: o.batchSize, Concurrency: o.concurrency, Cost: float64(o.cost), Stateful: reflect.TypeFor[A]() != reflect.TypeFor[struct{}]()}
 	sig := &signature{shape: s}
 	initial, fits := o.initial.(A)
 	err := sig.describe(reflect.TypeFor[A](), op)

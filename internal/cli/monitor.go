@@ -54,6 +54,9 @@ func (m *metrics) watch(engine *session.Engine) {
 	gauge("penstock_query_memory_waiters", "Workers that queue for memory.", func() int64 { return int64(engine.Budget().Waiting()) })
 	gauge("penstock_temp_file_bytes", "Temporary files held by running queries.", engine.Spill().Used)
 	gauge("penstock_query_memory_limit_bytes", "The limit set by --memory.", engine.Budget().Limit)
+	gauge("penstock_plan_cache_bytes", "Memory held by kept plans, as estimated.", engine.PlanCacheBytes)
+	promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{Name: "penstock_plans_reused_total", Help: "Queries that ran by a kept plan."},
+		func() float64 { return float64(engine.PlansReused()) })
 }
 
 // serveMonitor answers until stop is called. The health check fails once ctx has ended, while the server drains.

@@ -13,7 +13,12 @@ import (
 
 // Bind checks a call's arguments against its inputs, and finds its columns.
 func (r *Registry) Bind(op *Operator, given Arguments) (*Call, error) {
+	if op.Stateful {
+		given.Settings.Basis.NoteFleeting()
+	}
+	// A call can outlast its statement, and must not keep that alive.
 	args := given
+	args.Settings = nil
 	args.ByName = make(map[string]Argument, len(op.Params))
 	for _, name := range slices.Sorted(maps.Keys(given.ByName)) {
 		if op.Param(name) == nil {

@@ -43,6 +43,8 @@ type Operator struct {
 	Tables []string
 	Params []Param
 
+	// Stateful says that each call has a value of the user's, whose methods may run while the query is planned.
+	Stateful bool
 	// Batched says that a call of user code takes many rows, so that thin batches are worth refilling.
 	Batched bool
 	// BatchSize is the most rows in such a call, and Concurrency the number of calls that one query makes

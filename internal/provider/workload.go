@@ -56,7 +56,8 @@ func (r *Router) Missed(scan *logical.Scan, wanted *cube.Demand) {
 	if !w.failed {
 		d.levels, d.measures = united(d.levels), united(d.measures)
 		d.text = strings.Join(slices.Concat(d.levels, d.measures), "\x00")
-		r.workload.add(d)
+		workload := &r.workload
+		r.Snapshot.Basis.OnEachRun(func() { workload.add(d) })
 	}
 }
 

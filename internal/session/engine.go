@@ -89,6 +89,7 @@ type Engine struct {
 	system         *pgcatalog.Catalog
 	tableFunctions []bind.TableFunction
 	parser         sqlparse.Cache
+	plans          planCache
 	pool           *flow.Pool
 	budget         *memory.Budget
 	spill          *spill.Space
@@ -162,6 +163,7 @@ func (e *Engine) openData() (err error) {
 		Dir:           config.DataDir,
 		OnlyTemporary: config.OnlyTemporary,
 		OpenForeign:   e.remotes.Table,
+		OnUpkeep:      e.plans.dropOutdated,
 		OnError:       func(err error) { config.Log.Error().Err(err).Msg("storage upkeep failed") },
 	})
 	if err != nil {

@@ -33,7 +33,7 @@ type execution struct {
 	role     role
 	env      builtin.Env
 	snapshot *catalog.Snapshot
-	secrecy  bind.Secrecy
+	secrecy  *bind.Secrecy
 	// transactionID outlasts the transaction, as a cursor WITH HOLD does.
 	transactionID int64
 	// memory is the account of the plan that is running, or ran last.
@@ -42,7 +42,7 @@ type execution struct {
 
 func (s *Session) newExecution(ctx context.Context, statement sqlparse.Statement, params bind.Params) *execution {
 	tx := s.begin()
-	x := &execution{session: s, statement: statement, params: params, transactionID: tx.id, settings: s.variables.get()}
+	x := &execution{session: s, statement: statement, params: params, transactionID: tx.id, settings: s.variables.get(), secrecy: new(bind.Secrecy)}
 	x.role = currentRole(x.settings)
 	x.format = x.settings.Format
 	x.format.Now, x.format.StatementStart = datetime.FromTime(tx.started), datetime.FromTime(tx.started)
@@ -141,11 +141,11 @@ func (x *execution) execute() (tag string, err error) {
 // describe works out the columns of the statement, which are nil if it gives no rows, and the types of its parameters.
 func (x *execution) describe(node *pg.Node, paramTypes []types.Type) ([]wire.Column, []types.Type, error) {
 	if isQuery(node) {
-		bound, err := bind.Describe(x.bindContext(), node, paramTypes)
+		described, err := x.describeQuery(node, paramTypes)
 		if err != nil {
 			return nil, nil, err
 		}
-		return resultColumns(node, bound), bound.ParamTypes, nil
+		return described.columns, described.paramTypes, nil
 	}
 	var columns []wire.Column
 	var inner *pg.Node

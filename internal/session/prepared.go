@@ -19,8 +19,8 @@ import (
 // maxPrepared is the most prepared statements in a session. Drivers keep a few hundred.
 const maxPrepared = 10_000
 
-// prepared is a statement with known parameter and result types. It holds no plan: each run binds it
-// afresh, with its parameters as constants that the optimizer can use.
+// prepared is a statement with known parameter and result types. It holds no plan: parameters are bound
+// as constants that the optimizer can use, so the plan cache has one for each set of values.
 type prepared struct {
 	// statement has no Node if the text was empty.
 	statement  sqlparse.Statement

@@ -2,7 +2,6 @@ package session
 
 import (
 	"strconv"
-	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -11,11 +10,8 @@ import (
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/logical"
-	"github.com/penstockdb/penstock/logical/bind"
 	"github.com/penstockdb/penstock/physical"
 	"github.com/penstockdb/penstock/physical/flow"
-	"github.com/penstockdb/penstock/rules"
-	"github.com/penstockdb/penstock/wire"
 )
 
 // isQuery reports whether a statement is one that the binder makes a plan of.
@@ -30,28 +26,6 @@ func isQuery(node *pg.Node) bool {
 	}
 }
 
-func (x *execution) bindContext() *bind.Context {
-	e := x.session.engine
-	return &bind.Context{Env: &x.env, Catalog: bind.CatalogOf(x.snapshot), Library: e.library, TableFunctions: e.tableFunctions, Secrecy: &x.secrecy}
-}
-
-// bind is where every query that is to run gets its meaning.
-func (x *execution) bind(node *pg.Node) (*bind.Bound, error) {
-	return bind.Statement(x.bindContext(), node, x.params)
-}
-
-// resultColumns is nil for a statement that gives no rows, which a SELECT of no columns does.
-func resultColumns(node *pg.Node, bound *bind.Bound) []wire.Column {
-	if len(bound.Columns) == 0 && node.GetSelectStmt() == nil {
-		return nil
-	}
-	columns := make([]wire.Column, len(bound.Columns))
-	for i, c := range bound.Columns {
-		columns[i] = wire.Column{Name: c.Name, Type: c.Type, Table: c.Table, Number: c.Number}
-	}
-	return columns
-}
-
 // query runs a SELECT, INSERT, UPDATE, DELETE or MERGE.
 func (x *execution) query(node *pg.Node) (tag string, err error) {
 	described := false
@@ -60,8 +34,12 @@ func (x *execution) query(node *pg.Node) (tag string, err error) {
 		if err != nil {
 			return err
 		}
-		bound, plan := planned.bound, planned.plan
-		columns := resultColumns(node, bound)
+		x.secrecy = planned.secrecy
+		plan, err := x.lower(*planned.query, physical.Options{})
+		if err != nil {
+			return err
+		}
+		columns := planned.columns
 		if x.promised != nil {
 			if err := checkResultType(x.promised, columns); err != nil {
 				return err
@@ -74,10 +52,10 @@ func (x *execution) query(node *pg.Node) (tag string, err error) {
 			described = true
 		}
 		c, intoCursor := x.out.(*cursor)
-		if intoCursor && bound.Writes && c.declared {
+		if intoCursor && planned.writes && c.declared {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 		}
-		if intoCursor && !bound.Writes {
+		if intoCursor && !planned.writes {
 			c.source = &stream{run: func(emit func(*vector.Batch) error) error { return x.run(plan, emit) }}
 			tag = commandTag(node, 0)
 			return nil
@@ -89,8 +67,8 @@ func (x *execution) query(node *pg.Node) (tag string, err error) {
 			}
 			return x.out.add(b)
 		})
-		if bound.Query.Affected != nil {
-			rows = *bound.Query.Affected
+		if planned.query.Affected != nil {
+			rows = *planned.query.Affected
 		}
 		tag = commandTag(node, rows)
 		return err
@@ -112,31 +90,6 @@ func commandTag(node *pg.Node, rows int64) string {
 	default:
 		return "SELECT " + count
 	}
-}
-
-const maxPlanningTime = time.Minute
-
-// plan optimizes and lowers a query. The trace may be nil.
-func (x *execution) plan(query *logical.Query, options physical.Options, trace *rules.Trace) (*physical.Plan, error) {
-	optimized, err := rules.Optimize(query, rules.Options{
-		Env:      &x.env,
-		Library:  x.session.engine.library,
-		Off:      !x.settings.Rules,
-		Disabled: x.settings.DisabledRules,
-		Validate: x.settings.ValidatePlans,
-		Deadline: time.Now().Add(maxPlanningTime),
-		Trace:    trace,
-
-		HidesValues:       x.secrecy.HidesValues(),
-		Providers:         x.router(options),
-		RangeSharingLimit: x.settings.RangeSharingLimit,
-	})
-	if err != nil {
-		return nil, x.secrecy.Conceal(err)
-	}
-	options.NoRuntimeFilters, options.Settings = !x.settings.Rules, x.env.Settings
-	plan, err := physical.Lower(*optimized, options)
-	return plan, x.secrecy.Conceal(err)
 }
 
 func (x *execution) run(plan *physical.Plan, emit func(*vector.Batch) error) error {

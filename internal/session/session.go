@@ -34,7 +34,6 @@ type Session struct {
 	tx        *transaction
 	variables variables
 	reported  *settings.Values
-	kept      plannedQuery
 	idleTimer *time.Timer
 	stall     stall
 	random    maths.Random

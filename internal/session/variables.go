@@ -11,6 +11,9 @@ import (
 type variables struct {
 	// initial is what RESET goes back to.
 	initial *settings.Values
+	// digest is that of digested. Only the session's own goroutine uses them.
+	digested *settings.Values
+	digest   settings.Digest
 
 	mu sync.Mutex
 	variableState
@@ -30,6 +33,13 @@ func (v *variables) start(initial *settings.Values) {
 }
 
 func (v *variables) get() *settings.Values { return v.save().current }
+
+func (v *variables) digestOf(values *settings.Values) settings.Digest {
+	if values != v.digested {
+		v.digested, v.digest = values, values.Digest()
+	}
+	return v.digest
+}
 
 func (v *variables) save() variableState {
 	v.mu.Lock()

@@ -112,8 +112,9 @@ func (c *TableCall) Widen(e logical.Expr, t types.Type) logical.Expr {
 	return widened
 }
 
-// Scan returns all the rows and columns of a table.
+// Scan returns all the rows and columns of a table from outside the database.
 func (c *TableCall) Scan(name string, table source.Table) *Rows {
+	c.Settings.Basis.NoteFleeting()
 	scan := &logical.Scan{Name: name, Table: table}
 	for i, f := range table.Columns() {
 		scan.Cols, scan.Ordinals = append(scan.Cols, c.IDs.NewColumn(f.Name, f.Type)), append(scan.Ordinals, i)

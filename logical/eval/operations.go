@@ -37,6 +37,10 @@ func callOperation(env *builtin.Env, e *logical.Call) operation {
 	if e.Fn.Compare != 0 {
 		return compareOperation(&logical.Compare{Op: e.Fn.Compare, Left: e.Args[0], Right: e.Args[1]})
 	}
+	// A cast follows the settings, and reads the clock and the catalog only in ways that are noted.
+	if !e.Fn.IsCast && !e.IsSteady() {
+		env.Settings.Basis.NoteFleeting()
+	}
 	kernel := e.Fn.Scalar(CallOf(env, e.Args, e.T))
 	var out vector.Vector
 	return func(n int, args []*vector.Vector) (*vector.Vector, error) {

@@ -53,7 +53,9 @@ func Constant(env *builtin.Env, e logical.Expr) (types.Value, error) {
 	if err != nil {
 		return types.Null, err
 	}
-	return out.Cols[0].Value(0), nil
+	value := out.Cols[0].Value(0)
+	env.Settings.Basis.NoteBytes(len(value.Bytes))
+	return value, nil
 }
 
 // Projection evaluates a list of expressions.

@@ -142,9 +142,6 @@ func (d *demanding) needCall(call logical.AggregateCall) bool {
 	return call.Fn.Volatility == builtin.Immutable && every(ExprsOf(call), d.isSafe)
 }
 
-// zonal are the stable functions that, given times, depend on nothing but the time zone.
-var zonal = []string{"date_trunc", "extract", "date_part", "to_char", "date", "timezone", "+", "-", "date_add", "date_subtract"}
-
 // Unsteady returns a function in e that may give another result for the same row in the same time zone, or nil.
 func Unsteady(e logical.Expr) (found *builtin.Function) {
 	logical.Contains(e, func(e logical.Expr) bool {
@@ -154,24 +151,11 @@ func Unsteady(e logical.Expr) (found *builtin.Function) {
 				found = e.Op
 			}
 		case *logical.Call:
-			if !isSteady(e) {
+			if !e.IsSteady() {
 				found = e.Fn
 			}
 		}
 		return found != nil
 	})
 	return found
-}
-
-func isSteady(call *logical.Call) bool {
-	argTypes := typesOf(call.Args)
-	switch name := call.Fn.Name; {
-	case call.Fn.Volatility != builtin.Stable:
-		return call.Fn.Volatility == builtin.Immutable
-	case call.Fn.IsCast:
-		return isTime(argTypes[0]) && (isTime(call.T) || call.T.Is(types.KindTime))
-	case name == "||" || name == "concat" || name == "concat_ws":
-		return every(argTypes, func(t types.Type) bool { return t.IsString() || t.IsInteger() })
-	}
-	return slices.Contains(zonal, call.Fn.Name) && slices.ContainsFunc(argTypes, isTime)
 }

@@ -57,6 +57,7 @@ var definitions = []Definition{
 	{Name: "penstock.rules", Default: "on", Kind: boolean(func(v *Values) *bool { return &v.Rules }), Help: "Lets the optimizer make its optional rewrites."},
 	{Name: "penstock.disabled_rules", Kind: custom(setDisabledRules), List: true, Help: "Names the rewrites that the optimizer leaves out."},
 	{Name: "penstock.validate_plans", Default: "off", Kind: boolean(func(v *Values) *bool { return &v.ValidatePlans }), Help: "Checks the plan after every rewrite, to find a faulty one."},
+	{Name: "penstock.plan_cache", Default: "on", Kind: boolean(func(v *Values) *bool { return &v.PlanCache }), Help: "Lets a repeated query use the plan that was made for it before."},
 	{Name: "penstock.providers", Default: "on", Kind: boolean(func(v *Values) *bool { return &v.Providers }), Help: "Lets queries be answered from aggregate providers."},
 	{Name: "penstock.range_sharing_limit", Default: "32", Kind: integer(func(v *Values) *int { return &v.RangeSharingLimit }, 0, 256), Help: "Limits the aggregates of a query that are compared, to compute them from one."},
 	{Name: "penstock.threads", Default: "1", Kind: integer(func(v *Values) *int { return &v.Threads }, 1, 1024), Help: "Limits the threads that work on one query."},

@@ -2,9 +2,12 @@
 package settings
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,6 +31,7 @@ type Values struct {
 	ReadOnly  bool
 
 	Rules, Providers   bool
+	PlanCache          bool
 	RangeSharingLimit  int
 	ValidatePlans      bool
 	DisabledRules      []string
@@ -135,6 +139,27 @@ func (v *Values) ResetTo(initial *Values) *Values {
 		reset.custom[name] = initial.custom[name]
 	}
 	return &reset
+}
+
+// Digest stands for a value for every setting, and an identity.
+type Digest [sha256.Size]byte
+
+// Digest is the same only for the same values.
+func (v *Values) Digest() Digest {
+	var data []byte
+	add := func(texts ...string) {
+		for _, text := range texts {
+			data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
+		}
+	}
+	add(v.shown...)
+	for _, actor := range [...]Actor{v.Identity.Session, v.Identity.Current} {
+		add(strconv.FormatUint(uint64(actor.OID), 10), actor.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.custom)) {
+		add(name, v.custom[name])
+	}
+	return sha256.Sum256(data)
 }
 
 // Shows reports whether the client wants notices of a level.

@@ -95,8 +95,9 @@ func (r *reading) word(word string) fault {
 		r.zone = fixedZone(0)
 		return r.claim(timePart | zonePart)
 	case nowWord:
-		_, offset := ZoneAt(r.settings.Zone, r.settings.Now)
-		date, micros := Split(r.settings.Now + offset)
+		now := r.settings.clock()
+		_, offset := ZoneAt(r.settings.Zone, now)
+		date, micros := Split(now + offset)
 		r.setDate(date)
 		r.clock, r.zone = clock{micro: micros}, fixedZone(offset)
 		return r.claim(dateParts | timePart | zonePart)
@@ -120,7 +121,7 @@ func (r *reading) dateWord(k keyword) fault {
 		return r.claim(claimed)
 	case relativeDayWord:
 		zone := NewZone(r.settings.Zone)
-		today, _ := Split(zone.Local(r.settings.Now))
+		today, _ := Split(zone.Local(r.settings.clock()))
 		r.setDate(today + k.value)
 		return r.claim(dateParts)
 	case epochWord:

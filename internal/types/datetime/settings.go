@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/penstockdb/penstock/internal/basis"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 )
 
@@ -18,6 +19,14 @@ type Settings struct {
 	StatementStart int64
 	DateStyle      DateStyle
 	IntervalStyle  IntervalStyle
+	// Basis is that of the plan that is being made, or nil.
+	Basis *basis.Record
+}
+
+// clock is Now, for a literal such as 'today'.
+func (s *Settings) clock() int64 {
+	s.Basis.NoteFleeting()
+	return s.Now
 }
 
 // DateStyle is the setting of that name.
