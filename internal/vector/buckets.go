@@ -1,5 +1,7 @@
 package vector
 
+import "github.com/penstockdb/penstock/internal/types"
+
 // Buckets lists rows by a small number that each has, such as its group or partition.
 type Buckets struct {
 	// Starts has one more element than there are buckets.
@@ -23,6 +25,19 @@ func (b *Buckets) Fill(of []uint32, n int) {
 		starts[bucket+1]++
 	}
 	b.Starts, b.Rows = starts[:n+1], rows
+}
+
+// FillSorted is Fill with a bucket for each of the n distinct values of a sorted list.
+func (b *Buckets) FillSorted(values []int64, n int) {
+	starts, rows, bucket := Resize(b.Starts, n+1), Resize(b.Rows, len(values)), 0
+	last := ^values[0]
+	for row, value := range values {
+		starts[bucket], rows[row] = uint32(row), uint32(row)
+		bucket += int(types.BoolWord(value != last))
+		last = value
+	}
+	starts[n] = uint32(len(values))
+	b.Starts, b.Rows = starts, rows
 }
 
 // Of returns the rows of one bucket.

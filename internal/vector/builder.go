@@ -11,11 +11,33 @@ type Builder struct {
 	arena Arena
 	// hasValue says that a row is not NULL; until then a numeric builder can take any scale.
 	hasValue bool
+	// borrows says that Words and Strings come from the spares.
+	borrows bool
 }
+
+var (
+	spareWords   Spares[int64]
+	spareStrings Spares[string]
+)
 
 // NewBuilder returns an empty builder.
 func NewBuilder(t types.Type) *Builder {
 	return &Builder{v: Vector{Type: t, InWords: t.InWord() || t.Is(types.KindNumeric)}}
+}
+
+// NewBorrowingBuilder is NewBuilder for an owner who will call Release. No view of its rows may outlast the next append.
+func NewBorrowingBuilder(t types.Type) *Builder {
+	b := NewBuilder(t)
+	b.borrows = true
+	return b
+}
+
+// Release passes on the memory of a borrowing builder. Nothing may read its rows afterwards.
+func (b *Builder) Release() {
+	spareWords.Give(b.v.Words)
+	clear(b.v.Strings)
+	spareStrings.Give(b.v.Strings)
+	b.v.Words, b.v.Strings = nil, nil
 }
 
 // Len is the number of rows so far.
@@ -37,16 +59,27 @@ func (b *Builder) Finish() *Vector {
 
 // Clear drops the rows and keeps the memory.
 func (b *Builder) Clear() {
-	*b = Builder{v: Vector{Type: b.v.Type, InWords: b.v.InWords, Words: b.v.Words[:0], Strings: b.v.Strings[:0]}}
+	*b = Builder{v: Vector{Type: b.v.Type, InWords: b.v.InWords, Words: b.v.Words[:0], Strings: b.v.Strings[:0]}, borrows: b.borrows}
 	b.v.InWords = b.v.InWords || b.v.Type.Is(types.KindNumeric)
 }
 
 // Reserve makes room for n more rows.
 func (b *Builder) Reserve(n int) {
-	if b.v.InWords {
-		b.v.Words = Grow(b.v.Words, b.v.Len+n)[:b.v.Len]
-	} else {
-		b.v.Strings = Grow(b.v.Strings, b.v.Len+n)[:b.v.Len]
+	b.resize(b.v.Len + n)
+	b.resize(b.v.Len)
+}
+
+func (b *Builder) resize(n int) {
+	switch {
+	case b.v.InWords && b.borrows:
+		b.v.Words = spareWords.Grow(b.v.Words, n)
+	case b.v.InWords:
+		b.v.Words = Grow(b.v.Words, n)
+	case b.borrows && cap(b.v.Strings) == 0:
+		// Outgrown strings are left to the collector: among the spares they would keep their bytes alive.
+		b.v.Strings = spareStrings.Grow(b.v.Strings, n)
+	default:
+		b.v.Strings = Grow(b.v.Strings, n)
 	}
 }
 
@@ -161,12 +194,8 @@ func (b *Builder) encode(d decimal.Decimal) string {
 // extend adds n rows that are not NULL and returns the first.
 func (b *Builder) extend(n int) int {
 	start := b.v.Len
+	b.resize(start + n)
 	b.v.Len += n
-	if b.v.InWords {
-		b.v.Words = Grow(b.v.Words, b.v.Len)
-	} else {
-		b.v.Strings = Grow(b.v.Strings, b.v.Len)
-	}
 	if b.v.Valid != nil {
 		b.v.Valid = Grow(b.v.Valid, BitmapWords(b.v.Len))
 		b.v.Valid.CopyFrom(start, nil, 0, n)

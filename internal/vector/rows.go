@@ -9,10 +9,15 @@ type Rows struct {
 }
 
 // NewRows returns an empty collection with columns of the given types.
-func NewRows(columns []types.Type) *Rows {
+func NewRows(columns []types.Type) *Rows { return newRows(columns, NewBuilder) }
+
+// NewBorrowingRows is NewRows with borrowing builders.
+func NewBorrowingRows(columns []types.Type) *Rows { return newRows(columns, NewBorrowingBuilder) }
+
+func newRows(columns []types.Type, newBuilder func(types.Type) *Builder) *Rows {
 	r := &Rows{Cols: make([]*Builder, len(columns))}
 	for i, t := range columns {
-		r.Cols[i] = NewBuilder(t)
+		r.Cols[i] = newBuilder(t)
 	}
 	return r
 }

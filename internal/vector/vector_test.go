@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/penstockdb/penstock/internal/types"
@@ -101,5 +102,35 @@ func TestSelectingAllocatesNothingOnceWarm(t *testing.T) {
 	})
 	if allocations != 0 {
 		t.Fatalf("got %v allocations for a batch", allocations)
+	}
+}
+
+func TestBorrowingBuildersKeepTheirRowsApart(t *testing.T) {
+	fill := func(typ types.Type, rows, salt int) (*Builder, func(int) types.Value) {
+		value := func(i int) types.Value {
+			if typ.InWord() {
+				return types.WordValue(int64(i * salt))
+			}
+			return types.BytesValue(strconv.Itoa(i * salt))
+		}
+		b := NewBorrowingBuilder(typ)
+		b.Reserve(rows / 3)
+		for i := range rows {
+			b.AppendValue(value(i))
+		}
+		return b, value
+	}
+	for _, typ := range []types.Type{types.Int8, types.Text} {
+		for _, rows := range []int{1, 256, 257, 512, 513, 5000, 5000, 700} {
+			first, valueOfFirst := fill(typ, rows, 3)
+			second, valueOfSecond := fill(typ, rows, 5)
+			for i := range rows {
+				if first.Vector().Value(i) != valueOfFirst(i) || second.Vector().Value(i) != valueOfSecond(i) {
+					t.Fatalf("row %d of %d of type %s was overwritten", i, rows, typ)
+				}
+			}
+			first.Release()
+			second.Release()
+		}
 	}
 }

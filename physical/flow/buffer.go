@@ -27,6 +27,7 @@ type Buffer struct {
 	file       *spill.File
 	collectors []*collector
 	chunks     []*chunk
+	whole      []*vector.Builder
 }
 
 // chunk is consecutive rows of one morsel: in rows, or else in block.
@@ -41,6 +42,8 @@ const (
 	chunkRows  = 32 * vector.BatchSize
 	chunkBytes = 8 << 20
 )
+
+const maxPassedOn = 64 << 20
 
 // Fill runs the node. The caller closes the buffer, also after an error.
 func (b *Buffer) Fill(q *Query, input Node) error {
@@ -81,7 +84,19 @@ func (b *Buffer) Close() {
 	if b.file != nil {
 		b.file.Close()
 	}
-	b.collectors, b.chunks = nil, nil
+	for _, column := range b.whole {
+		if column != nil {
+			b.release(column)
+		}
+	}
+	b.collectors, b.chunks, b.whole = nil, nil, nil
+}
+
+// release passes a column's memory on to later buffers, unless there is so much that it is better freed.
+func (b *Buffer) release(column *vector.Builder) {
+	if b.Footprint <= maxPassedOn {
+		column.Release()
+	}
 }
 
 // Run implements Node.
@@ -102,18 +117,18 @@ func (b *Buffer) Run(q *Query, out Sink) error {
 	})
 }
 
-// Whole turns a buffer that has not spilled into one shared vector for each column, which are accounted
-// for until Close. With nullRow, each has one more row than Len, which is NULL.
+// Whole turns a buffer that has not spilled into one shared vector for each column, which are valid
+// until Close. With nullRow, each has one more row than Len, which is NULL.
 func (b *Buffer) Whole(nullRow bool) (*vector.Batch, error) {
 	whole := &vector.Batch{Cols: make([]*vector.Vector, len(b.Columns)), Len: b.Len}
+	b.whole = make([]*vector.Builder, len(b.Columns))
 	concatenate := func(i int) {
-		column := b.concatenate(i)
-		if nullRow {
-			column.AppendValue(types.Null)
+		if b.whole[i] = b.concatenate(i); nullRow {
+			b.whole[i].AppendValue(types.Null)
 		}
-		whole.Cols[i] = column.Finish()
+		whole.Cols[i] = b.whole[i].Finish()
 	}
-	if len(b.chunks) > 1 {
+	if len(b.chunks) > 1 && b.Len > 4*vector.BatchSize {
 		return whole, b.q.Tasks(len(b.Columns), concatenate)
 	}
 	for i := range b.Columns {
@@ -126,10 +141,11 @@ func (b *Buffer) concatenate(column int) *vector.Builder {
 	if len(b.chunks) == 1 {
 		return b.chunks[0].rows.Cols[column]
 	}
-	whole := vector.NewBuilder(b.Columns[column])
+	whole := vector.NewBorrowingBuilder(b.Columns[column])
 	whole.Reserve(b.Len + 1)
 	for _, c := range b.chunks {
 		whole.Append(c.rows.Cols[column].Finish())
+		b.release(c.rows.Cols[column])
 		c.rows.Cols[column] = nil
 	}
 	return whole
@@ -152,7 +168,7 @@ type collector struct {
 
 func (c *collector) Push(b *vector.Batch) error {
 	if c.open == nil {
-		c.open = vector.NewRows(c.buffer.Columns)
+		c.open = vector.NewBorrowingRows(c.buffer.Columns)
 		c.open.Reserve(min(c.lastRows+c.lastRows/8, chunkRows))
 		c.chunks = append(c.chunks, &chunk{pipeline: c.pipeline, morsel: c.worker.morsel, rows: c.open})
 	}

@@ -69,6 +69,7 @@ func (a *Aggregate) Run(q *flow.Query, out flow.Sink) error {
 	var locals flow.PerWorker[local]
 	defer func() {
 		for _, l := range locals.All() {
+			l.groups.Release()
 			if l.memory.Release(); l.aside != nil {
 				l.aside.Close()
 			}
@@ -107,7 +108,7 @@ func (l *local) push(b *vector.Batch, ordered bool) error {
 	}
 	l.rows += b.Len
 	// Rows set aside keep their order, and follow those of the table.
-	mostlyNew := !ordered && l.len() > manyGroups && float64(l.len()) > poorReduction*float64(l.rows)
+	mostlyNew := !ordered && !l.groups.Ascends() && l.len() > manyGroups && float64(l.len()) > poorReduction*float64(l.rows)
 	// The table may double at its next step, and needs as much again to be merged.
 	if l.spec.Keys > 0 && (mostlyNew || l.q.Spill != nil && l.memory.IsCrowded(4*l.size())) {
 		l.aside, l.hasher = partition.NewStore(l.q, l.spec.Columns), partition.NewHasher(l.spec.Columns[:l.spec.Keys])

@@ -74,7 +74,15 @@ func (t *Table) prepare(n int) {
 		t.general.reserve(t.groups + n)
 		return
 	}
-	coded, covered := true, t.rows > n
+	if t.tier == ascendingTier {
+		if n == 0 || t.keepsAscending(t.scratch.keys[0].Flat()) {
+			return
+		}
+		if t.groups > 0 {
+			t.fields[0].widen(t.Keys(0).Words[0], t.lastKey())
+		}
+	}
+	coded, covered := true, t.rows > n && t.tier != ascendingTier
 	for i, key := range t.scratch.keys {
 		var words *vector.Vector
 		if key.InWords || !t.hashesStrings {
@@ -89,14 +97,16 @@ func (t *Table) prepare(n int) {
 	capacity := max(t.groups+n, t.expected)
 	codes, ok := t.layOut()
 	switch {
+	case coded && covered && codes > t.arrayLimit():
+		t.packed.grow(capacity)
+		return
 	case !ok || !coded:
 		t.tier, t.array, t.packed = generalTier, nil, packedIndex{}
 		t.rebuildGeneral(capacity)
 		return
 	case codes <= t.arrayLimit():
 		t.tier, t.packed = arrayTier, packedIndex{}
-		t.array = vector.Resize(t.array, int(codes))
-		clear(t.array)
+		t.array = spareEntries.Zeroed(t.array, int(codes))
 	default:
 		t.tier, t.array = packedTier, nil
 		t.packed.reset(capacity)

@@ -52,9 +52,13 @@ func (f *Finder) find(values []*vector.Vector, n int) []uint32 {
 	case t.tier == generalTier:
 		t.general.hashAndTouch(s)
 		t.findGeneral(s)
-	case t.tier == rankedTier:
+	case t.tier == rankedTier || t.tier == ascendingTier:
 		key := s.keys[0].Flat()
-		t.ranked.find(s.groups, key.Words)
+		if t.tier == rankedTier {
+			t.ranked.find(s.groups, key.Words)
+		} else {
+			findAscending(s.groups, t.Keys(0).Words, key.Words)
+		}
 		for i := 0; key.Valid != nil && i < n; i++ {
 			s.groups[i] |= uint32(key.Valid.Bit(i) - 1)
 		}

@@ -44,11 +44,25 @@ func (t *Table) rebuildGeneral(capacity int) {
 
 // hashAndTouch hashes the batch and loads its first slots, in a loop without branches so that the cache misses overlap.
 func (g *generalIndex) hashAndTouch(s *scratch) {
+	for _, key := range s.keys {
+		// Strings picked from a large dictionary lie far apart too.
+		if !key.InWords && key.Base != nil && key.Base.Len > 4*vector.BatchSize {
+			touchStrings(s.loaded, key.Flat().Strings)
+		}
+	}
 	Hash(s.codes, s.keys)
 	if 8*len(g.slots) > cachedBytes {
 		loaded, shift := s.loaded[:len(s.codes)], g.shift&63
 		for i, hash := range s.codes {
 			loaded[i] = g.slots[hash>>shift]
+		}
+	}
+}
+
+func touchStrings(loaded []uint64, strings []string) {
+	for i, s := range strings[:len(loaded)] {
+		if s != "" {
+			loaded[i] = uint64(s[0] + s[len(s)-1])
 		}
 	}
 }

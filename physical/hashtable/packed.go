@@ -18,6 +18,8 @@ type packedSlot struct {
 	entry uint32
 }
 
+var spareSlots vector.Spares[packedSlot]
+
 // slotBits sizes a table so that it is at most half full, and much less while it fits the cache.
 func slotBits(groups int) uint {
 	if groups <= 1<<12 {
@@ -30,8 +32,20 @@ func (p *packedIndex) hasRoom(groups int) bool { return 2*groups <= len(p.slots)
 
 func (p *packedIndex) reset(groups int) {
 	n := slotBits(groups)
-	p.slots, p.shift = vector.Resize(p.slots, 1<<n), 64-n
-	clear(p.slots)
+	p.slots, p.shift = spareSlots.Zeroed(p.slots, 1<<n), 64-n
+}
+
+// grow is reset for codes that stay as they are. The slots are in the order of their hashes, so it writes nearly in sequence.
+func (p *packedIndex) grow(groups int) {
+	old := p.slots
+	p.slots = nil
+	p.reset(groups)
+	for _, slot := range old {
+		if slot.entry != 0 {
+			p.add(slot.code, slot.entry-1)
+		}
+	}
+	spareSlots.Give(old)
 }
 
 func (p *packedIndex) add(code uint64, group uint32) {

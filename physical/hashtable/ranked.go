@@ -5,6 +5,7 @@ import (
 
 	"github.com/penstockdb/penstock/internal/simd"
 	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
 )
 
 // rankedIndex is a bitmap of one column's keys, in which a key's group is the number of smaller keys. At two
@@ -17,14 +18,16 @@ type rankedIndex struct {
 // rankedBlock covers 32 keys. The last block is empty, and stands for all that are out of range.
 type rankedBlock struct{ present, before uint32 }
 
+var spareBlocks vector.Spares[rankedBlock]
+
 // NewRanked returns a finished table of the given keys of a plain type, or nil if they lie too far apart.
-// If they ascend, each is the group of its own position.
-func NewRanked(t types.Type, keys []int64) (table *Table, ascending bool) {
+// It also reports whether they never descend.
+func NewRanked(t types.Type, keys []int64) (table *Table, sorted bool) {
 	lo, hi := simd.MinMax(keys)
 	if lo > hi || uint64(hi-lo) > min(1<<12+4096*uint64(len(keys)), 1<<18+128*uint64(len(keys))) {
 		return nil, false
 	}
-	blocks, descents := make([]rankedBlock, (hi-lo)>>5+2), int64(0)
+	blocks, descents := spareBlocks.Zeroed(nil, int((hi-lo)>>5+2)), int64(0)
 	previous := keys[0]
 	for _, key := range keys {
 		blocks[(key-lo)>>5].present |= 1 << ((key - lo) & 31)
@@ -36,7 +39,7 @@ func NewRanked(t types.Type, keys []int64) (table *Table, ascending bool) {
 		groups += bits.OnesCount32(blocks[i].present)
 	}
 	table = &Table{types: []types.Type{t}, tier: rankedTier, ranked: rankedIndex{lo, blocks}, groups: groups}
-	return table, descents >= 0 && groups == len(keys)
+	return table, descents >= 0
 }
 
 func (r *rankedIndex) find(groups []uint32, keys []int64) {

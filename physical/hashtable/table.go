@@ -3,8 +3,10 @@
 // A table picks one of three tiers from the keys that it has seen, and moves on when they outgrow it.
 // While every column has a known range of integers, a row's keys combine into one exact code. Few possible
 // codes index an array; many are hashed. Otherwise the keys themselves are hashed and compared.
-// Strings that come from dictionaries are numbered, so that they too have a range. The build side of a
-// join knows all its keys beforehand, which allows a fourth tier: see NewRanked.
+// Strings that come from dictionaries are numbered, so that they too have a range.
+//
+// Two more tiers serve a single integer key. For as long as it ascends, a row need only be compared with
+// the one before. And the build side of a join knows all its keys beforehand: see NewRanked.
 package hashtable
 
 import (
@@ -21,6 +23,7 @@ const (
 	arrayTier tier = iota
 	packedTier
 	generalTier
+	ascendingTier
 	rankedTier
 )
 
@@ -82,15 +85,16 @@ func (s *scratch) start(values []*vector.Vector, n int) {
 func New(keyTypes []types.Type) *Table {
 	t := &Table{types: keyTypes, scratch: newScratch(keyTypes), fields: make([]field, len(keyTypes))}
 	for _, keyer := range t.scratch.keyers {
-		t.keys = append(t.keys, vector.NewBuilder(keyer.KeyType()))
+		t.keys = append(t.keys, vector.NewBorrowingBuilder(keyer.KeyType()))
 	}
+	t.tier = t.firstTier()
 	return t
 }
 
 // NewForLookup is New for the build side of a join, whose rows come once each.
 func NewForLookup(keyTypes []types.Type) *Table {
 	t := New(keyTypes)
-	t.hashesStrings, t.rowsAreNew = true, true
+	t.hashesStrings, t.rowsAreNew, t.tier = true, true, arrayTier
 	return t
 }
 
@@ -111,18 +115,32 @@ func (t *Table) Size() int64 {
 	return size
 }
 
-// Keys returns a column's key for each group. For a plain type these are the values themselves.
+// Keys returns a column's key for each group, until the next Insert. For a plain type these are the values themselves.
 func (t *Table) Keys(column int) *vector.Vector { return t.keys[column].Vector() }
 
 // Clear drops the groups and keeps the memory.
 func (t *Table) Clear() {
-	t.groups, t.rows, t.expected, t.tier = 0, 0, 0, arrayTier
+	t.groups, t.rows, t.expected, t.tier = 0, 0, 0, t.firstTier()
 	t.array, t.general.hashes = t.array[:0], t.general.hashes[:0]
 	t.entries.dictionaries = nil
 	clear(t.fields)
 	for _, keys := range t.keys {
 		keys.Clear()
 	}
+}
+
+var spareEntries vector.Spares[uint32]
+
+// Release passes the memory on to later tables. Nothing may use the table or its keys afterwards.
+func (t *Table) Release() {
+	spareEntries.Give(t.array)
+	spareEntries.Give(t.entries.of)
+	spareSlots.Give(t.packed.slots)
+	spareBlocks.Give(t.ranked.blocks)
+	for _, keys := range t.keys {
+		keys.Release()
+	}
+	*t = Table{}
 }
 
 // Expect announces about n groups, so that the table need not grow.
@@ -155,6 +173,8 @@ func (t *Table) insertRows(values []*vector.Vector, n int) (groups, fresh []uint
 	t.fresh = t.fresh[:0]
 	t.prepare(n)
 	switch t.tier {
+	case ascendingTier:
+		t.insertAscending(s.keys[0].Words, s.groups)
 	case arrayTier:
 		t.encode(s, false)
 		t.insertArray(s.codes, s.groups)

@@ -45,13 +45,25 @@ func dictionaryOf(c column) column {
 	}}
 }
 
+// rising gives keys that mostly ascend, and that often run on from one batch into the next.
+func rising(r *rand.Rand, n, drift int) *vector.Vector {
+	v := vector.New(types.Int8, n)
+	for i := range v.Words {
+		v.Words[i] = int64(20*drift+r.IntN(21)) * 3
+	}
+	if r.IntN(12) > 0 {
+		slices.Sort(v.Words)
+	}
+	return v
+}
+
 var (
 	texts    = flatColumn(types.Text, func(r *rand.Rand, drift int) types.Value { return types.BytesValue(fmt.Sprint(r.IntN(5 + 9*drift))) })
 	numerics = flatColumn(types.Numeric, func(r *rand.Rand, drift int) types.Value {
 		return types.DecimalValue(decimal.New(r.Int64N(4)*10, r.IntN(1+drift%2)))
 	})
 	columns = []column{
-		texts, dictionaryOf(texts), numerics, dictionaryOf(numerics),
+		{types.Int8, rising}, {types.Int8, rising}, texts, dictionaryOf(texts), numerics, dictionaryOf(numerics),
 		flatColumn(types.Int8, func(r *rand.Rand, _ int) types.Value { return types.WordValue(r.Int64N(5)) }),
 		flatColumn(types.Int8, func(r *rand.Rand, drift int) types.Value { return types.WordValue((r.Int64N(40) - 20) << (5 * drift)) }),
 		flatColumn(types.Int8, func(r *rand.Rand, drift int) types.Value {
@@ -141,10 +153,10 @@ func TestRankedTableAgreesWithASearch(t *testing.T) {
 		}
 		sorted := slices.Compact(slices.Sorted(slices.Values(keys)))
 		if r.IntN(2) == 0 {
-			keys = sorted
+			slices.Sort(keys)
 		}
 		table, ascending := NewRanked(types.Int8, keys)
-		if ascending != slices.Equal(keys, sorted) || table.Len() != len(sorted) {
+		if ascending != slices.IsSorted(keys) || table.Len() != len(sorted) {
 			t.Fatalf("%v: %d groups, ascending is %v", keys, table.Len(), ascending)
 		}
 		wanted := vector.New(types.Int8, 300)

@@ -121,6 +121,7 @@ func (b *built) run(out flow.Sink) (err error) {
 	if err := b.prepare(on, filtered); err != nil {
 		return err
 	}
+	defer b.index.table.Release()
 	var matched flow.PerWorker[vector.Bitmap]
 	if b.index.table.Len() > 0 || j.keepsLoneProbeRows() {
 		err = j.Probe.Node.Run(q, func(w *flow.Worker) flow.Consumer {

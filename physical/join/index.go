@@ -92,12 +92,16 @@ func rankedIndex(on Condition, t types.Type, keys *vector.Vector, n int) *index 
 	if keys.Valid != nil && keys.Valid.Count(n) < n {
 		return nil
 	}
-	table, ascending := hashtable.NewRanked(t, keys.Words[:n])
+	table, sorted := hashtable.NewRanked(t, keys.Words[:n])
 	if table == nil {
 		return nil
 	}
 	x := &index{on: on, table: table, unique: table.Len() == n}
-	if !ascending {
+	switch {
+	case sorted && x.unique:
+	case sorted:
+		x.members.FillSorted(keys.Words[:n], table.Len())
+	default:
 		finder, groupOf := table.NewFinder(), make([]uint32, 0, n)
 		var part vector.Vector
 		for from := 0; from < n; from += vector.BatchSize {

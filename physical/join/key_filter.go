@@ -37,6 +37,8 @@ type keySet struct {
 // maxExactBits keeps a bitmap within the processor's caches.
 const maxExactBits = 1 << 27
 
+var spareBitmaps vector.Spares[uint64]
+
 // Want is called by whoever will apply the filter. Otherwise it is never filled.
 func (f *KeyFilter) Want() { f.wanted = true }
 
@@ -54,7 +56,7 @@ func (f *KeyFilter) fill(key Key, values *vector.Vector, n int) {
 	if keys.InWords {
 		s.lo, s.hi = hashtable.Bounds(keys)
 		if span := uint64(s.hi - s.lo); s.lo <= s.hi && span < min(maxExactBits, 1<<18+1024*uint64(n)) {
-			s.exact = make(vector.Bitmap, vector.BitmapWords(int(span)+2))
+			s.exact = spareBitmaps.Zeroed(nil, vector.BitmapWords(int(span)+2))
 			for i, w := range keys.Words {
 				if !keys.IsNull(i) {
 					s.exact.Set(int(w - s.lo))
@@ -72,7 +74,12 @@ func (f *KeyFilter) fill(key Key, values *vector.Vector, n int) {
 	}
 }
 
-func (f *KeyFilter) clear() { f.set = nil }
+func (f *KeyFilter) clear() {
+	if f.set != nil {
+		spareBitmaps.Give(f.set.exact)
+		f.set = nil
+	}
+}
 
 // bloomBits picks three bits of one word, so that a test is a single load.
 func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>16&63) | 1<<(hash>>24&63) }

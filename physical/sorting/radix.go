@@ -68,7 +68,7 @@ func insertionSort(items []item) {
 
 const (
 	// parallelRows is the size from which a sort is split into tasks.
-	parallelRows = 1 << 15
+	parallelRows = 1 << 13
 	bucketBits   = 8
 	buckets      = 1 << bucketBits
 	oversampling = 8
