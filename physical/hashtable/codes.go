@@ -159,9 +159,10 @@ func (t *Table) reindex() {
 	for from := 0; from < t.groups; from += vector.BatchSize {
 		n := min(vector.BatchSize, t.groups-from)
 		for i := range t.keys {
-			slices[i].SetSlice(t.Keys(i), from, n)
-			if s.words[i] = &slices[i]; !slices[i].InWords {
-				s.words[i] = t.fields[i].numbering.numberInto(new(vector.Vector), &slices[i])
+			if s.words[i] = &slices[i]; t.fields[i].numbering != nil {
+				widen(&slices[i], t.fields[i].numbering.ofGroup[from:from+n])
+			} else {
+				slices[i].SetSlice(t.Keys(i), from, n)
 			}
 		}
 		s.codes = vector.Resize(s.codes, n)

@@ -35,6 +35,10 @@ func (g *generalIndex) resize(groups int) {
 func (t *Table) rebuildGeneral(capacity int) {
 	keys := make([]*vector.Vector, len(t.keys))
 	for i := range keys {
+		if m := t.fields[i].numbering; m != nil {
+			t.keys[i].Append(&m.keys)
+			t.fields[i].numbering = nil
+		}
 		keys[i] = t.Keys(i)
 	}
 	t.general.hashes = vector.Resize(t.general.hashes, capacity)[:t.groups]

@@ -11,6 +11,10 @@ type numbering struct {
 	table     *Table
 	plainRows int
 	one, out  vector.Vector
+
+	// ofGroup holds the number of each group's key, in place of the string, and keys shows them as a dictionary.
+	ofGroup []uint32
+	keys    vector.Vector
 }
 
 // maxNumbered is where two tables stop being cheaper than one.
@@ -42,6 +46,25 @@ func (m *numbering) number(key *vector.Vector) *vector.Vector {
 	}
 	return m.numberInto(&m.out, key)
 }
+
+// keep stores the numbers of the rows that began a group.
+func (m *numbering) keep(numbers []int64, fresh []uint32) {
+	start := len(m.ofGroup)
+	m.ofGroup = vector.Grow(m.ofGroup, start+len(fresh))
+	for i, row := range fresh {
+		m.ofGroup[start+i] = uint32(numbers[row])
+	}
+	dictionary := m.keys.Base
+	if dictionary == nil || dictionary.Len < m.table.Len() {
+		// A shared vector never changes, so more strings make a new one.
+		dictionary = new(vector.Vector)
+		dictionary.SetSlice(m.table.Keys(0), 0, m.table.Len())
+		dictionary.Shared = true
+	}
+	m.keys.SetIndirect(dictionary, m.ofGroup)
+}
+
+func (m *numbering) size() int64 { return m.table.Size() + 4*int64(cap(m.ofGroup)) }
 
 func (m *numbering) numberInto(out, keys *vector.Vector) *vector.Vector {
 	groups, _ := m.table.Insert([]*vector.Vector{keys}, keys.Len)

@@ -24,7 +24,7 @@ var spareBlocks vector.Spares[rankedBlock]
 // It also reports whether they never descend.
 func NewRanked(t types.Type, keys []int64) (table *Table, sorted bool) {
 	lo, hi := simd.MinMax(keys)
-	if lo > hi || uint64(hi-lo) > min(1<<12+4096*uint64(len(keys)), 1<<18+128*uint64(len(keys))) {
+	if lo > hi || uint64(hi-lo) > min(1<<12+4096*uint64(len(keys)), 1<<20+192*uint64(len(keys))) {
 		return nil, false
 	}
 	blocks, descents := spareBlocks.Zeroed(nil, int((hi-lo)>>5+2)), int64(0)

@@ -31,7 +31,7 @@ const (
 // Insert belongs to one goroutine; once it is done, any number of Finders may read.
 type Table struct {
 	types []types.Type
-	// keys holds each group's keys, as a Keyer gives them.
+	// keys holds each group's keys, as a Keyer gives them, for the columns that are not numbered.
 	keys   []*vector.Builder
 	groups int
 	// rows counts the rows inserted, and expected those announced.
@@ -106,7 +106,7 @@ func (t *Table) Size() int64 {
 	size := int64(4*cap(t.array) + 16*cap(t.packed.slots) + 8*cap(t.general.slots) + 8*cap(t.general.hashes) + 4*cap(t.entries.of))
 	for _, f := range t.fields {
 		if f.numbering != nil {
-			size += f.numbering.table.Size()
+			size += f.numbering.size()
 		}
 	}
 	for _, keys := range t.keys {
@@ -116,7 +116,13 @@ func (t *Table) Size() int64 {
 }
 
 // Keys returns a column's key for each group, until the next Insert. For a plain type these are the values themselves.
-func (t *Table) Keys(column int) *vector.Vector { return t.keys[column].Vector() }
+// They are flat unless they are strings.
+func (t *Table) Keys(column int) *vector.Vector {
+	if m := t.fields[column].numbering; m != nil && len(m.ofGroup) > 0 {
+		return &m.keys
+	}
+	return t.keys[column].Vector()
+}
 
 // Clear drops the groups and keeps the memory.
 func (t *Table) Clear() {
@@ -187,10 +193,14 @@ func (t *Table) insertRows(values []*vector.Vector, n int) (groups, fresh []uint
 	if len(t.fresh) > 0 {
 		t.picker.Start(t.fresh)
 		for i, key := range s.keys {
-			if len(t.fresh) < n {
-				key = t.picker.View(key)
+			switch m := t.fields[i].numbering; {
+			case m != nil:
+				m.keep(s.words[i].Words, t.fresh)
+			case len(t.fresh) < n:
+				t.keys[i].Append(t.picker.View(key))
+			default:
+				t.keys[i].Append(key)
 			}
-			t.keys[i].Append(key)
 		}
 	}
 	return s.groups, t.fresh

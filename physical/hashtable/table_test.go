@@ -131,6 +131,15 @@ func TestTableAgreesWithAMap(t *testing.T) {
 				}
 			}
 		}
+		var stored []*vector.Vector
+		for i := range keyTypes {
+			stored = append(stored, table.Keys(i))
+		}
+		for key, group := range want {
+			if !slices.ContainsFunc(keyTypes, func(t types.Type) bool { return !t.IsPlain() }) && keyOf(stored, int(group)) != key {
+				t.Fatalf("seed %d: group %d has the key %q, want %q", seed, group, keyOf(stored, int(group)), key)
+			}
+		}
 		finder := table.NewFinder()
 		for drift := range 12 {
 			cols := batch(50, drift)
