@@ -49,6 +49,7 @@ type bench struct {
 	scale           float64
 	threads, runs   int
 	fromFiles, keep bool
+	columnCache     bool
 	memory, profile string
 	only            *regexp.Regexp
 }
@@ -63,6 +64,7 @@ func main() {
 	flag.IntVar(&b.threads, "threads", runtime.NumCPU(), "threads for each engine")
 	flag.IntVar(&b.runs, "runs", 5, "timed runs of each query, after one that is not timed")
 	flag.BoolVar(&b.fromFiles, "parquet", false, "query the files where they lie, instead of loading tables")
+	flag.BoolVar(&b.columnCache, "column-cache", false, "leave Penstock's cache of decoded Parquet columns on")
 	flag.BoolVar(&b.keep, "keep", false, "keep the loaded tables for the next run with -keep")
 	flag.StringVar(&b.memory, "memory", "", "Penstock's --memory")
 	flag.StringVar(&b.profile, "profile", "", "write a CPU profile of Penstock alone, running the queries, to this `file`")

@@ -49,6 +49,9 @@ func (b *bench) serve(ctx context.Context, program, data string, args ...string)
 		return nil, fmt.Errorf("%s did not start: %w", program, s.process.Wait())
 	}
 	s.dsn = fmt.Sprintf("postgresql://penstock:%s@%s/penstock?sslmode=disable", password, address)
+	if !b.columnCache {
+		s.dsn += "&options=-cpenstock.column_cache%3Doff"
+	}
 	if s.client, err = connect(ctx, s.dsn); err != nil {
 		return nil, errors.Join(err, s.process.Process.Kill())
 	}

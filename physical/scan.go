@@ -63,7 +63,7 @@ func (l *lowerer) scan(n *logical.Scan, conds []logical.Expr, d demand) stage {
 }
 
 func (s *scan) Run(q *flow.Query, out flow.Sink) (err error) {
-	pass, err := s.table.Scan(q.Context, source.Request{Columns: s.ordinals, BatchSize: q.BatchSize, Settings: q.Settings, Memory: q.Memory})
+	pass, err := s.table.Scan(q.Context, source.Request{Columns: s.ordinals, BatchSize: q.BatchSize, Settings: q.Settings, Memory: q.Memory, UseCache: q.ColumnCache})
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,7 @@ func (m *metrics) watch(engine *session.Engine) {
 	}
 	gauge("penstock_sessions", "Open sessions.", func() int64 { return int64(len(engine.Sessions())) })
 	gauge("penstock_query_memory_bytes", "Memory held by running queries.", engine.Budget().Used)
+	gauge("penstock_column_cache_bytes", "Memory held by decoded columns of Parquet files.", engine.Budget().Borrowed)
 	gauge("penstock_query_memory_waiters", "Workers that queue for memory.", func() int64 { return int64(engine.Budget().Waiting()) })
 	gauge("penstock_temp_file_bytes", "Temporary files held by running queries.", engine.Spill().Used)
 	gauge("penstock_query_memory_limit_bytes", "The limit set by --memory.", engine.Budget().Limit)

@@ -13,6 +13,7 @@ type Budget struct {
 	limit int64
 	used  atomic.Int64
 	queue queue
+	loan  loan
 }
 
 // NewBudget returns a budget of limit bytes.
@@ -81,6 +82,7 @@ func (r *Reservation) Resize(bytes int64) error {
 			WithDetail("Running queries need more than the limit of %d MB.", a.budget.limit>>20).
 			WithHint("Start the server with a larger --memory.")
 	}
+	a.budget.recallLoan()
 	r.bytes = bytes
 	used := a.used.Add(delta)
 	for peak := a.peak.Load(); used > peak && !a.peak.CompareAndSwap(peak, used); {

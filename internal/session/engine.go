@@ -169,7 +169,7 @@ func (e *Engine) openData() (err error) {
 	if err != nil {
 		return err
 	}
-	if e.files, err = files.Open(files.Config{Paths: config.Paths, Allow: config.Allow, DataDir: config.DataDir}); err == nil {
+	if e.files, err = files.Open(files.Config{Paths: config.Paths, Allow: config.Allow, DataDir: config.DataDir, Memory: e.budget}); err == nil {
 		if err = e.db.Attach(slices.Concat(e.system.Relations(), e.systemViews(), e.pathTables())...); err == nil {
 			return nil
 		}

@@ -96,7 +96,7 @@ func (x *execution) run(plan *physical.Plan, emit func(*vector.Batch) error) err
 	e := x.session.engine
 	x.memory = e.budget.OpenInTurn(x.env.Context, &x.session.stall)
 	defer x.memory.Close()
-	q := &flow.Query{Env: &x.env, Pool: e.pool, Memory: x.memory, Spill: e.spill, Threads: x.settings.Threads, BatchSize: x.settings.BatchSize}
+	q := &flow.Query{Env: &x.env, Pool: e.pool, Memory: x.memory, Spill: e.spill, Threads: x.settings.Threads, BatchSize: x.settings.BatchSize, ColumnCache: x.settings.ColumnCache}
 	err := x.session.stall.watch(x.snapshot.Tx(), emit, func(emit func(*vector.Batch) error) error { return plan.Run(q, emit) })
 	return x.secrecy.Conceal(err)
 }

@@ -37,7 +37,7 @@ type Versioned interface {
 type Version struct {
 	// Origin is the same for tables that name the same files and read them alike.
 	Origin string
-	// Stamp changes with the files. Modified is when the latest was written, in Unix nanoseconds.
+	// Stamp changes with the files. Modified is when the latest changed, in Unix nanoseconds.
 	Stamp    uint64
 	Modified int64
 }
@@ -68,6 +68,8 @@ type Request struct {
 	BatchSize int
 	Settings  *types.Settings
 	Memory    *memory.Account
+	// UseCache lets a file be read through the server's cache of decoded columns.
+	UseCache bool
 }
 
 // Scan is one pass over a table, cut into morsels that workers read in parallel. Rows are in table

@@ -20,6 +20,8 @@ type Query struct {
 	Threads int
 	// BatchSize is the most rows in a batch, at most vector.BatchSize.
 	BatchSize int
+	// ColumnCache lets scans use the cache of decoded file columns.
+	ColumnCache bool
 }
 
 // Err returns why the statement was cancelled, or nil. Whatever loops checks it for each batch.

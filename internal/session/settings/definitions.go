@@ -59,6 +59,7 @@ var definitions = []Definition{
 	{Name: "penstock.validate_plans", Default: "off", Kind: boolean(func(v *Values) *bool { return &v.ValidatePlans }), Help: "Checks the plan after every rewrite, to find a faulty one."},
 	{Name: "penstock.plan_cache", Default: "on", Kind: boolean(func(v *Values) *bool { return &v.PlanCache }), Help: "Lets a repeated query use the plan that was made for it before."},
 	{Name: "penstock.providers", Default: "on", Kind: boolean(func(v *Values) *bool { return &v.Providers }), Help: "Lets queries be answered from aggregate providers."},
+	{Name: "penstock.column_cache", Default: "on", Kind: boolean(func(v *Values) *bool { return &v.ColumnCache }), Help: "Lets queries keep and reuse decoded columns of Parquet files."},
 	{Name: "penstock.range_sharing_limit", Default: "32", Kind: integer(func(v *Values) *int { return &v.RangeSharingLimit }, 0, 256), Help: "Limits the aggregates of a query that are compared, to compute them from one."},
 	{Name: "penstock.threads", Default: "1", Kind: integer(func(v *Values) *int { return &v.Threads }, 1, 1024), Help: "Limits the threads that work on one query."},
 	{Name: "penstock.batch_size", Default: strconv.Itoa(vector.BatchSize), Kind: integer(func(v *Values) *int { return &v.BatchSize }, 1, vector.BatchSize), Help: "Limits the rows that operators handle at a time."},

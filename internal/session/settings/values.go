@@ -32,6 +32,7 @@ type Values struct {
 
 	Rules, Providers   bool
 	PlanCache          bool
+	ColumnCache        bool
 	RangeSharingLimit  int
 	ValidatePlans      bool
 	DisabledRules      []string

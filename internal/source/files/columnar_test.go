@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -11,13 +12,15 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
-	"github.com/apache/arrow/go/v17/arrow/memory"
+	arrowmemory "github.com/apache/arrow/go/v17/arrow/memory"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/source/columncache"
 	"github.com/penstockdb/penstock/internal/types"
 )
 
@@ -104,6 +107,25 @@ func TestParquetEncodingsWholeAndPicked(t *testing.T) {
 	}
 }
 
+func TestCachedColumnsReadAsTheFileDoes(t *testing.T) {
+	for _, name := range []string{"dictionary", "dictionary that fills"} {
+		data, _ := parquetSample(t, 2300, parquetLayouts()[name]...)
+		plain, err := openBytes(Parquet, data, nil)
+		must(t, err)
+		budget := memory.NewBudget(256 << 20)
+		cached := columncache.New(budget).Over(plain, func() bool { return true })
+		everyThird := func(i int) bool { return i%3 == 0 }
+		for i, keep := range []func(int) bool{everyThird, everyThird, nil, func(i int) bool { return i%2299 == 0 }} {
+			want, err := scanRows(plain, 2048, keep)
+			must(t, err)
+			if got, err := scanRows(cached, 2048, keep); err != nil || !slices.Equal(got, want) || (budget.Borrowed() > 0) != (i > 0) {
+				t.Errorf("%s, scan %d, with %d bytes cached: %d rows for %d, or other ones: %v", name, i, budget.Borrowed(), len(got), len(want), err)
+			}
+		}
+		runtime.KeepAlive(cached)
+	}
+}
+
 func TestParquetZoneAllowsForNaN(t *testing.T) {
 	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{schema.NewFloat64Node("x", parquet.Repetitions.Required, -1)}, -1)
 	must(t, err)
@@ -151,7 +173,7 @@ func arrowSample(t testing.TB, options ...ipc.Option) []byte {
 		{Name: "list", Type: arrow.ListOf(arrow.BinaryTypes.LargeString), Nullable: true},
 		{Name: "point", Type: arrow.StructOf(arrow.Field{Name: "x", Type: arrow.PrimitiveTypes.Float64}), Nullable: true},
 	}
-	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(
+	record, _, err := array.RecordFromJSON(arrowmemory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(
 		`[{"n": 7, "d": "-1.25", "at": "2024-03-29T10:00:00.5Z", "kind": "a", "list": ["x", null], "point": {"x": 1.5}}, {}]`))
 	must(t, err)
 	var out bytes.Buffer

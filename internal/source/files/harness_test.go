@@ -17,7 +17,7 @@ type given = map[string]string
 
 // scanRows reads the rows whose place in the table passes keep, each as text. A nil keep passes all.
 func scanRows(table source.Table, batchSize int, keep func(row int) bool) (rows []string, err error) {
-	request := source.Request{BatchSize: batchSize, Settings: types.DefaultSettings(), Memory: memory.NewBudget(256 << 20).Open()}
+	request := source.Request{BatchSize: batchSize, Settings: types.DefaultSettings(), Memory: memory.NewBudget(256 << 20).Open(), UseCache: true}
 	for i := range table.Columns() {
 		request.Columns = append(request.Columns, i)
 	}

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/source"
+	"github.com/penstockdb/penstock/internal/source/columncache"
 	"github.com/penstockdb/penstock/internal/source/sandbox"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 )
@@ -20,14 +22,17 @@ type Config struct {
 	// Paths become tables. Under Allow, SQL may read and write. It never reaches DataDir, which may be empty.
 	Paths, Allow []string
 	DataDir      string
+	// Memory lends what queries leave spare to the cache of decoded columns.
+	Memory *memory.Budget
 }
 
 // Library is the files of one server. It is safe for concurrent use.
 type Library struct {
 	sandbox *sandbox.Sandbox
 	// tables has the path of each table.
-	tables map[string]string
-	cache  cache
+	tables  map[string]string
+	opened  openedFiles
+	columns *columncache.Cache
 }
 
 // Open finds the tables. It reads no file.
@@ -36,7 +41,7 @@ func Open(config Config) (*Library, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Library{sandbox: box, tables: map[string]string{}}
+	l := &Library{sandbox: box, tables: map[string]string{}, columns: columncache.New(config.Memory)}
 	if err := l.findTables(config.Paths); err != nil {
 		box.Close()
 		return nil, err
@@ -203,7 +208,14 @@ func (l *Library) open(ctx context.Context, r request) (source.Table, error) {
 		}
 	}
 	key := fmt.Sprintf("%s %q %q %q", r.format.Name, r.path, r.base, r.options)
-	return l.cache.table(ctx, key, found, reader.open, func(opened []any) (source.Table, error) {
+	open := func(f *sandbox.File) (any, error) {
+		opened, err := reader.open(ctx, f.Blob())
+		if err == nil && r.format == Parquet && f.IsSettled() {
+			opened = l.columns.Over(opened.(source.Table), f.IsCurrent)
+		}
+		return opened, err
+	}
+	return l.opened.table(ctx, key, found, open, func(opened []any) (source.Table, error) {
 		tables, err := reader.tables(opened)
 		if err != nil {
 			return nil, err

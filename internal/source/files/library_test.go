@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,11 +10,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/apache/arrow/go/v17/parquet"
+
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 )
 
 func openLibrary(t *testing.T, config Config) *Library {
+	config.Memory = cmp.Or(config.Memory, memory.NewBudget(256<<20))
 	l, err := Open(config)
 	must(t, err)
 	t.Cleanup(l.Close)
@@ -69,15 +74,53 @@ func TestLinkedFoldersAreReadOnce(t *testing.T) {
 	}
 }
 
+// settle gives a file a modification time long ago, always the same one, and waits until what is read of it is kept.
+func settle(t *testing.T, l *Library, path string) {
+	long := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	must(t, os.Chtimes(path, long, long))
+	for {
+		f, err := l.Sandbox().File(path)
+		if must(t, err); f.IsSettled() {
+			return
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func TestCachedColumnsAreNeverThoseOfAnotherVersion(t *testing.T) {
+	dir, budget := t.TempDir(), memory.NewBudget(256<<20)
+	path := filepath.Join(dir, "t.parquet")
+	l := openLibrary(t, Config{Allow: []string{dir}, Memory: budget})
+	original, rows := parquetSample(t, 100, parquet.WithStats(false))
+	// Each version has the size and the modification time of the last. One is renamed into place.
+	for i, letter := range []string{"w", "b", "c", "d"} {
+		name := []string{"t.parquet", "new"}[i%2]
+		writeFiles(t, dir, map[string]string{name: strings.ReplaceAll(string(original), "wörd", letter+"örd")})
+		must(t, os.Rename(filepath.Join(dir, name), path))
+		if i < 3 {
+			settle(t, l, path)
+		}
+		for scan := range 3 {
+			_, got, _ := strings.Cut(describe(l.Read(t.Context(), Parquet, path, nil)), "\n")
+			if got != strings.ReplaceAll(strings.Join(rows, "\n"), "w", letter) {
+				t.Fatalf("scan %d of version %d gave %.60q", scan, i, got)
+			}
+		}
+		if i == 0 && budget.Borrowed() == 0 {
+			t.Fatal("nothing was cached")
+		}
+	}
+}
+
 func TestChangedFileIsSeenAfresh(t *testing.T) {
 	dir := t.TempDir()
-	path, long := filepath.Join(dir, "t.csv"), time.Now().Add(-time.Hour)
+	path := filepath.Join(dir, "t.csv")
 	writeFiles(t, dir, map[string]string{"t.csv": ""})
 	l := openLibrary(t, Config{Paths: []string{path}})
 	for i, value := range []string{"1", "x", "2", "y"} {
 		writeFiles(t, dir, map[string]string{"t.csv": "a\n" + value + "\n"})
 		if i < 2 {
-			must(t, os.Chtimes(path, long, long.Add(time.Duration(i)*time.Second)))
+			settle(t, l, path)
 		}
 		if got := describe(l.Table(t.Context(), "t")); got != fmt.Sprint("a:", []string{"int8", "text"}[i%2], "\n", value) {
 			t.Errorf("version %d reads as %q", i, got)

@@ -20,7 +20,7 @@ func (v *versioned) Version() source.Version { return v.version }
 func versionOf(origin string, files []*sandbox.File) source.Version {
 	version, stamp := source.Version{Origin: origin}, xxh3.New()
 	for _, f := range files {
-		modified := f.Modified().UnixNano()
+		modified := f.Changed().UnixNano()
 		fmt.Fprintf(stamp, "%q %d %d\n", f.Name, f.Blob().Size, modified)
 		version.Modified = max(version.Modified, modified)
 	}

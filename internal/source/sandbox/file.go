@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/penstockdb/penstock/internal/source"
@@ -18,11 +19,13 @@ type File struct {
 	Name string
 
 	place
-	info fs.FileInfo
+	info  fs.FileInfo
+	found time.Time
 }
 
 // File finds a file to read.
 func (s *Sandbox) File(name string) (*File, error) {
+	now := time.Now()
 	at, info, err := s.stat(name)
 	if err != nil {
 		return nil, err
@@ -30,7 +33,7 @@ func (s *Sandbox) File(name string) (*File, error) {
 	if !info.Mode().IsRegular() {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a regular file", name)
 	}
-	return &File{name, at, info}, nil
+	return &File{name, at, info, now}, nil
 }
 
 func (s *Sandbox) stat(name string) (place, fs.FileInfo, error) {
@@ -50,16 +53,44 @@ func (f *File) Blob() source.Blob {
 	return source.Blob{Name: f.Name, Size: f.info.Size(), Open: func() source.Handle { return &handle{file: f} }}
 }
 
-// Age is the time since the file was last written.
-func (f *File) Age() time.Duration { return time.Since(f.info.ModTime()) }
+// Changed is when the file or its permissions last changed. Unlike the modification time, no program can set it back.
+func (f *File) Changed() time.Time { return changed(f.info) }
 
-// Modified is when the file was last written.
-func (f *File) Modified() time.Time { return f.info.ModTime() }
+func changed(info fs.FileInfo) time.Time {
+	return time.Unix(changeTime(info.Sys().(*syscall.Stat_t)).Unix())
+}
+
+// The clock of a file system ticks at least this often, if it has fractions of a second and if not.
+const (
+	fineTick   = 20 * time.Millisecond
+	coarseTick = 2 * time.Second
+)
+
+// IsSettled reports whether any later change will show in the file's times, so that what is read of it may be kept.
+// A write under way may not show either, so the last one must be some time ago on any clock.
+func (f *File) IsSettled() bool {
+	tick := fineTick
+	if f.Changed().Nanosecond() == 0 {
+		tick = coarseTick
+	}
+	return f.found.Sub(f.info.ModTime()).Abs() > coarseTick && f.found.Sub(f.Changed()).Abs() > tick
+}
 
 // Same reports whether other is this version of this file.
 func (f *File) Same(other *File) bool { return f.is(other.info) }
 
+// IsCurrent reports whether the path still leads to this version.
+func (f *File) IsCurrent() bool {
+	info, err := f.root.Stat(f.relative)
+	return err == nil && f.is(info)
+}
+
 func (f *File) is(info fs.FileInfo) bool {
+	return f.isUnwritten(info) && f.Changed().Equal(changed(info))
+}
+
+// isUnwritten allows for a file that is open while another takes its name, which changes nothing in it.
+func (f *File) isUnwritten(info fs.FileInfo) bool {
 	return os.SameFile(f.info, info) && f.info.Size() == info.Size() && f.info.ModTime().Equal(info.ModTime())
 }
 
@@ -75,16 +106,16 @@ func (h *handle) open() {
 	if h.os, h.err = h.file.root.Open(h.file.relative); h.err != nil {
 		h.err = fileError("open", h.file.Name, h.err)
 	} else {
-		h.err = h.unchanged()
+		h.err = h.check(h.file.is)
 	}
 }
 
-func (h *handle) unchanged() error {
+func (h *handle) check(isSame func(fs.FileInfo) bool) error {
 	info, err := h.os.Stat()
 	if err != nil {
 		return fileError("read", h.file.Name, err)
 	}
-	if !h.file.is(info) {
+	if !isSame(info) {
 		return h.changed()
 	}
 	return nil
@@ -115,5 +146,5 @@ func (h *handle) Close() error {
 		return nil
 	}
 	defer h.os.Close()
-	return h.unchanged()
+	return h.check(h.file.isUnwritten)
 }

@@ -1,0 +1,30 @@
+package memory
+
+import "sync/atomic"
+
+// loan is the memory that a cache holds. It is no part of what queries use, so it makes none of them wait or spill.
+type loan struct {
+	bytes    atomic.Int64
+	giveBack func()
+}
+
+// LendTo names the function by which a cache gives memory back until Spare is not negative. It is called before any query runs.
+func (b *Budget) LendTo(giveBack func()) { b.loan.giveBack = giveBack }
+
+// Spare is how much more the cache may borrow. It gets up to a quarter of the budget, and nothing that
+// would make the whole crowded.
+func (b *Budget) Spare() int64 {
+	return max(min(b.limit/4, b.limit/8*5-b.used.Load()), 0) - b.loan.bytes.Load()
+}
+
+// Borrow records a change in what the cache holds.
+func (b *Budget) Borrow(bytes int64) { b.loan.bytes.Add(bytes) }
+
+// Borrowed is what the cache holds now.
+func (b *Budget) Borrowed() int64 { return b.loan.bytes.Load() }
+
+func (b *Budget) recallLoan() {
+	if b.Spare() < 0 {
+		b.loan.giveBack()
+	}
+}
