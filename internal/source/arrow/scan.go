@@ -36,7 +36,7 @@ func (s *scan) Close() error {
 
 func (s *scan) NewReader() source.Reader {
 	n := len(s.request.Columns)
-	r := &reader{scan: s, memory: allocator{s.request.Memory.Reserve()}, whole: make([]vector.Vector, n), selectors: make([]vector.Selector, n)}
+	r := &reader{scan: s, memory: allocator{Reservation: s.request.Memory.Reserve()}, whole: make([]vector.Vector, n), selectors: make([]vector.Selector, n)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.readers = append(s.readers, r)
@@ -61,8 +61,9 @@ func (r *reader) Open(morsel int) (err error) {
 	if len(r.request.Columns) == 0 {
 		return nil
 	}
-	if r.records == nil || morsel <= r.morsel {
+	if r.memory.stored = r.table.storedUpTo[morsel]; r.records == nil || morsel <= r.morsel {
 		r.memory.Release()
+		r.memory.expanded = 0
 		if r.records, err = r.table.newRecords(io.NewSectionReader(r.handle, 0, r.table.input.Size), &r.memory); err != nil {
 			r.records = nil
 			return err
@@ -145,11 +146,19 @@ func (r *streamRecords) read(message int) (arrow.Record, error) {
 }
 
 // allocator counts Arrow's buffers against a query. It can refuse one only by a panic.
-type allocator struct{ memory.Reservation }
+type allocator struct {
+	memory.Reservation
+	// The buffers so far come to expanded bytes, from messages of at most stored bytes.
+	stored, expanded int64
+}
 
 func (a *allocator) Allocate(size int) []byte {
 	if size < 0 || size > 1<<40 {
 		panic(errMalformed)
+	}
+	a.expanded += int64(size)
+	if err := source.CheckExpansion(a.stored, a.expanded); err != nil {
+		panic(err)
 	}
 	if err := a.Resize(a.Bytes() + int64(size)); err != nil {
 		panic(err)

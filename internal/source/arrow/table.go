@@ -21,11 +21,12 @@ import (
 type Table struct {
 	input  source.Blob
 	layout *layout
-	// batches are places in layout.messages.
-	batches []int
-	fields  []types.Field
-	stats   []func() source.Stats
-	rows    float64
+	// batches are places in layout.messages, and storedUpTo the size of the messages up to and with each.
+	batches    []int
+	storedUpTo []int64
+	fields     []types.Field
+	stats      []func() source.Stats
+	rows       float64
 }
 
 // The field metadata by which Arrow marks a UUID and JSON.
@@ -47,12 +48,13 @@ func Open(input source.Blob) (_ *Table, err error) {
 	if t.layout, err = readLayout(file); err != nil {
 		return nil, err
 	}
+	stored := t.layout.schema.size
 	for i, m := range t.layout.messages {
-		if m.rows > 0 {
-			t.batches, t.rows = append(t.batches, i), t.rows+float64(m.rows)
+		if stored += m.size; m.rows > 0 {
+			t.batches, t.storedUpTo, t.rows = append(t.batches, i), append(t.storedUpTo, stored), t.rows+float64(m.rows)
 		}
 	}
-	records, err := t.newRecords(file, &allocator{memory.NewBudget(schemaMemory).Open().Reserve()})
+	records, err := t.newRecords(file, &allocator{Reservation: memory.NewBudget(schemaMemory).Open().Reserve(), stored: input.Size})
 	if err != nil {
 		return nil, err
 	}

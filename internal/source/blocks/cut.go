@@ -31,9 +31,17 @@ type Layout struct {
 
 const (
 	blockSize = 1 << 20
+	// longBlock is the size past which only one block is in memory at a time.
+	longBlock = 8 * blockSize
 	// MaxRecord is the length of the longest record, which an unclosed quote soon reaches.
 	MaxRecord = 256 << 20
 )
+
+// LongRecord is the error for a record that is longer than MaxRecord.
+func LongRecord(line int64) error {
+	fault := &Fault{Line: line, Err: sqlerr.New(sqlerr.ProgramLimitExceeded, "a record is longer than %d MB", MaxRecord>>20)}
+	return fault.WithHint("Look for a quote or a bracket that is never closed.")
+}
 
 // Visitor looks at the text of a block, which it may change but not keep.
 type Visitor func(b Block, text []byte) error
@@ -91,17 +99,7 @@ type cutter struct {
 func (c *cutter) work(visit Visitor) {
 	var buffer []byte
 	for done := false; !done; {
-		var b Block
-		err := func() (err error) {
-			defer sqlerr.Recover(&err)
-			if b, err = c.take(&buffer); err != nil || b.Size == 0 || visit == nil {
-				return err
-			}
-			if err := CheckText(buffer[:b.Size], b.Line, c.layout.Newline); err != nil {
-				return err
-			}
-			return visit(b, buffer[:b.Size])
-		}()
+		b, err := c.step(&buffer, visit)
 		c.mu.Lock()
 		if err != nil && (c.err == nil || b.Offset < c.errOffset) {
 			c.err, c.errOffset, c.ended = err, b.Offset, true
@@ -111,10 +109,29 @@ func (c *cutter) work(visit Visitor) {
 	}
 }
 
-// take reads the next block into a buffer. The block is empty at the end.
-func (c *cutter) take(buffer *[]byte) (Block, error) {
+// step reads a block and visits it. Others may read meanwhile, unless the block is long.
+func (c *cutter) step(buffer *[]byte, visit Visitor) (b Block, err error) {
+	defer sqlerr.Recover(&err)
 	c.mu.Lock()
-	defer c.mu.Unlock()
+	endTurn := sync.OnceFunc(c.mu.Unlock)
+	defer endTurn()
+	if b, err = c.take(buffer); err != nil || b.Size == 0 || visit == nil {
+		return b, err
+	}
+	text := (*buffer)[:b.Size]
+	if cap(text) > longBlock {
+		*buffer = nil
+	} else {
+		endTurn()
+	}
+	if err := CheckText(text, b.Line, c.layout.Newline); err != nil {
+		return b, err
+	}
+	return b, visit(b, text)
+}
+
+// take reads the next block into a buffer. The block is empty at the end. The caller holds the lock.
+func (c *cutter) take(buffer *[]byte) (Block, error) {
 	b := c.next
 	if c.ended {
 		return b, nil
@@ -125,8 +142,7 @@ func (c *cutter) take(buffer *[]byte) (Block, error) {
 			return b, context.Cause(c.ctx)
 		}
 		if len(text) >= MaxRecord {
-			fault := &Fault{Line: b.Line, Err: sqlerr.New(sqlerr.ProgramLimitExceeded, "a record is longer than %d MB", MaxRecord>>20)}
-			return b, fault.WithHint("Look for a quote or a bracket that is never closed.")
+			return b, LongRecord(b.Line)
 		}
 		have, want := len(text), min(max(c.size, 2*len(text)), MaxRecord)
 		if want > cap(text) {

@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -50,27 +49,23 @@ type stream struct {
 	release func()
 }
 
-const maxZstdWindow = 128 << 20
-
 func (in Input) stream(h source.Handle) (*stream, error) {
 	s := &stream{direct: true, release: func() {}}
-	r := bufio.NewReader(io.NewSectionReader(h, 0, in.Size))
-	var unpacked io.Reader
+	stored := io.NewSectionReader(h, 0, in.Size)
+	r := bufio.NewReader(stored)
+	var unpacked io.ReadCloser
 	var err error
 	switch {
 	case startsWith(r, "\x1f\x8b"):
 		unpacked, err = gzip.NewReader(r)
-	case startsWith(r, "\x28\xb5\x2f\xfd"):
-		var z *zstd.Decoder
-		if z, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
-			unpacked, s.release = z, z.Close
-		}
+	case startsWith(r, "\x28\xb5\x2f\xfd"), startsWith(r, "\x50\x2a\x4d\x18"): // pzstd starts with a skippable frame
+		unpacked, err = source.NewZstdReader(r)
 	}
 	if err != nil {
 		return nil, damaged(err)
 	}
 	if unpacked != nil {
-		r, s.direct = bufio.NewReader(unpacked), false
+		r, s.direct, s.release = bufio.NewReader(&expansion{Reader: unpacked, stored: stored}), false, func() { unpacked.Close() }
 	}
 	s.Reader = r
 	switch {
@@ -83,6 +78,23 @@ func (in Input) stream(h source.Handle) (*stream, error) {
 		s.Reader, s.direct = transform.NewReader(r, unicode.BOMOverride(transform.Nop)), false
 	}
 	return s, nil
+}
+
+// expansion stops text that has outgrown the stored bytes that it came from.
+type expansion struct {
+	io.Reader
+	stored io.Seeker
+	size   int64
+}
+
+func (e *expansion) Read(p []byte) (int, error) {
+	n, err := e.Reader.Read(p)
+	e.size += int64(n)
+	stored, _ := e.stored.Seek(0, io.SeekCurrent)
+	if err := source.CheckExpansion(stored, e.size); err != nil {
+		return 0, err
+	}
+	return n, err
 }
 
 // startsWith leaves an error for the next read to meet again.
@@ -112,10 +124,14 @@ func (s *stream) skip(n int64) error {
 }
 
 func damaged(err error) error {
-	if _, ok := errors.AsType[*sqlerr.Error](err); ok {
+	switch e, ok := errors.AsType[*sqlerr.Error](err); {
+	case !ok:
+		return &Fault{Err: sqlerr.New(sqlerr.DataCorrupted, "the compressed data is damaged: %w", err)}
+	case e.Code == sqlerr.ProgramLimitExceeded:
+		return &Fault{Err: e}
+	default: // an error of the file itself, which names it
 		return err
 	}
-	return &Fault{Err: sqlerr.New(sqlerr.DataCorrupted, "the compressed data is damaged: %w", err)}
 }
 
 // Head returns up to n bytes from the start of the text, and whether those are all of it.

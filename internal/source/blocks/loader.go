@@ -24,6 +24,11 @@ type Loader struct {
 
 const maxPassed = 32
 
+// isFarBehind reports whether a block is too far before another to be kept.
+func (l *Loader) isFarBehind(passed, block int) bool {
+	return block-passed > maxPassed || l.blocks[block].Offset-l.blocks[passed].Offset > MaxRecord
+}
+
 // NewLoader returns a loader, which opens the input at the first Load.
 func NewLoader(in Input, blocks []Block) *Loader {
 	return &Loader{input: in, blocks: blocks, handle: in.Open(), passed: map[int][]byte{}}
@@ -58,7 +63,7 @@ func (l *Loader) loadInOrder(block int, text []byte) (base int64, direct bool, e
 		return l.stream.base, true, nil
 	}
 	for ; l.next < block && err == nil; l.next++ {
-		if size := l.blocks[l.next].Size; block-l.next > maxPassed {
+		if size := l.blocks[l.next].Size; l.isFarBehind(l.next, block) {
 			err = l.stream.skip(int64(size))
 		} else {
 			l.passed[l.next] = make([]byte, size)
@@ -66,7 +71,7 @@ func (l *Loader) loadInOrder(block int, text []byte) (base int64, direct bool, e
 		}
 	}
 	for kept := range l.passed {
-		if block-kept > maxPassed || err != nil {
+		if l.isFarBehind(kept, block) || err != nil {
 			delete(l.passed, kept)
 		}
 	}

@@ -122,6 +122,7 @@ type tally struct {
 
 func (t *tally) visit(b blocks.Block, text []byte) error {
 	t.Open(text, b.Line)
+	defer t.Open(nil, 0)
 	for t.offset = b.Offset; ; t.rows++ {
 		if more, err := t.more(); !more {
 			return err

@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 )
 
@@ -120,7 +121,7 @@ func decodeHadoopLZ4(out, src []byte) bool {
 
 func decodeZstd(dst *buffer, src []byte, size int) ([]byte, error) {
 	if size > trustedPageSize {
-		r, err := zstd.NewReader(bytes.NewReader(src), zstd.WithDecoderConcurrency(1))
+		r, err := source.NewZstdReader(bytes.NewReader(src))
 		if err != nil {
 			return nil, err
 		}

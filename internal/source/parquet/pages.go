@@ -4,6 +4,8 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+
+	"github.com/penstockdb/penstock/internal/source"
 )
 
 const (
@@ -105,6 +107,8 @@ type pages struct {
 	file      io.ReaderAt
 	codec     codec
 	next, end int64
+	// The bodies read from the chunk so far had storedSize bytes, and came to expandedSize.
+	storedSize, expandedSize int64
 
 	// window holds the file's bytes from windowStart, in stored.
 	window           []byte
@@ -124,6 +128,7 @@ var errShortChunk = errors.New("a column has fewer rows than the footer says")
 
 func (p *pages) open(c *chunk) {
 	p.codec, p.next, p.end, p.window = c.codec, c.start, c.start+c.size, nil
+	p.storedSize, p.expandedSize = 0, 0
 }
 
 func (p *pages) done() bool { return p.next >= p.end }
@@ -170,6 +175,10 @@ func (p *pages) nextHeader() (pageHeader, error) {
 // body returns the levels of a version 2 page, and the rest of a page decompressed. They last until the
 // next call of any method.
 func (p *pages) body(h *pageHeader) (levels, data []byte, err error) {
+	p.storedSize, p.expandedSize = p.storedSize+int64(h.storedSize), p.expandedSize+int64(h.size)
+	if err := source.CheckExpansion(p.storedSize, p.expandedSize); err != nil {
+		return nil, nil, err
+	}
 	stored, err := p.fetch(h.offset, h.storedSize)
 	if err != nil {
 		return nil, nil, err
