@@ -49,6 +49,7 @@ func TestCopyFromClient(t *testing.T) {
 		{"FROM STDIN CSV", "1,a,1\n2,b,1\n1,c,1\n", "23505 COPY t, line 3"},
 		{"FROM STDIN CSV", "1,a,1\n2,b,2\n", "23503"},
 		{"FROM STDIN (FORMAT csv, HEADER match)", "k,n,s\n", "22P04 COPY t, line 1"},
+		{"FROM STDIN CSV HEADER", strings.Repeat("x", 256<<10) + "1,a,1\n", "22P04 COPY t, line 1"},
 		{"FROM STDIN BINARY", "1,a,1\n", "22P04"},
 		{"(k, nothing) FROM STDIN", "", "42703"},
 		{"(k, k) FROM STDIN", "", "42701"},

@@ -29,12 +29,12 @@ type Copy struct {
 	ForceNull, ForceNotNull, ForceQuote []bool
 }
 
-// headerSample holds any header line.
+// headerSample holds the names of as many columns as a table can have.
 const headerSample = 256 << 10
 
 // Cut cuts the input into blocks. The caller sets Blame.
 func (c Copy) Cut(ctx context.Context, in blocks.Input) (cells.Text, error) {
-	head, _, err := in.Head(headerSample)
+	head, whole, err := in.Head(headerSample)
 	if err != nil {
 		return cells.Text{}, err
 	}
@@ -44,6 +44,9 @@ func (c Copy) Cut(ctx context.Context, in blocks.Input) (cells.Text, error) {
 		g := cells.Grid{Text: head, Line: 1}
 		if err := c.readHeader(&g); err != nil {
 			return cells.Text{}, err
+		}
+		if !whole && g.Next == len(head) {
+			return cells.Text{}, blocks.Malformed(1, "the header line is longer than %d kB", headerSample>>10)
 		}
 		layout.Offset, layout.Line = int64(g.Next), g.Line
 	}

@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"strings"
 
 	"github.com/penstockdb/penstock/internal/source/blocks"
 	"github.com/penstockdb/penstock/internal/source/cells"
+	"github.com/penstockdb/penstock/internal/vector"
 )
 
 // Syntax is a family of dialects.
@@ -34,6 +36,8 @@ type Dialect struct {
 	newline byte
 	// spaced says that spaces after a delimiter are not part of the field.
 	spaced bool
+	// comment starts a line that is left out. It is 0 if none does.
+	comment byte
 }
 
 func newlineOf(head []byte) byte {
@@ -93,12 +97,21 @@ func (d *Dialect) nextOpening(text []byte, at int) int {
 		for d.spaced && before > 0 && text[before-1] == ' ' {
 			before--
 		}
-		if d.Syntax == CopyCSV || before == 0 || text[before-1] == d.Delimiter || isLineEnd(text[before-1]) {
+		if d.Syntax == CopyCSV || before == 0 || text[before-1] == d.Delimiter || isLineEnd(text[before-1]) || startsLineWithMark(text[:before]) {
 			return at
 		}
 		at++
 	}
 	return len(text)
+}
+
+// byteOrderMark starts a line where files were joined.
+const byteOrderMark = "\ufeff"
+
+// startsLineWithMark reports whether the last line of text is only a byte-order mark.
+func startsLineWithMark(text []byte) bool {
+	text, ok := bytes.CutSuffix(text, []byte(byteOrderMark))
+	return ok && (len(text) == 0 || isLineEnd(text[len(text)-1]))
 }
 
 // closing returns the place after the quote that ends quoted text, or -1.
@@ -138,6 +151,8 @@ func (d *Dialect) record(g *cells.Grid) (err error) {
 	special := d.Quote
 	if d.Syntax == CopyText {
 		special = '\\'
+	} else if d.Syntax == Spreadsheet && strings.HasPrefix(vector.AsString(text[at:]), byteOrderMark) {
+		at += len(byteOrderMark)
 	}
 	delimiters, specials := ones*uint64(d.Delimiter), ones*uint64(special)
 	for {

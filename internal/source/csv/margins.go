@@ -8,31 +8,9 @@ import (
 
 	"github.com/penstockdb/penstock/internal/source/blocks"
 	"github.com/penstockdb/penstock/internal/source/cells"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 )
 
-// A row of units under the header, or of totals at the foot, would change every type or double every sum.
-// Either may also be data, so it takes an option to keep or to drop one.
-
-func ambiguousRow(line int64, what, option string) error {
-	return &blocks.Fault{Line: line, Err: sqlerr.New(sqlerr.DataException,
-		"this row is ambiguous: it may be %s or data; leave it out with %[2]s => 1, or keep it with %[2]s => 0", what, option).
-		WithHint("Options go to read_csv, after the path.")}
-}
-
-func fenced(line int64) error {
-	return &blocks.Fault{Line: line, Err: sqlerr.New(sqlerr.DataException,
-		"this is a Markdown code fence; remove it, or leave both ends out with skip => 1, skip_footer => 1").
-		WithHint("Options go to read_csv, after the path.")}
-}
-
 var missingValue = regexp.MustCompile(`(?i)^(#?n/?a|n\.a\.|null|\\N|none|missing|unknown|[-–?.]+|#[A-Z/0]+[!?])$`)
-
-func ambiguousHeader(line int64) error {
-	return &blocks.Fault{Line: line, Err: sqlerr.New(sqlerr.DataException,
-		"this row is ambiguous: it may be the header or data; choose with header => true or header => false").
-		WithHint("Options go to read_csv, after the path.")}
-}
 
 // isSubheader reports whether the first of some rows has only words, also where the others have numbers or dates.
 func isSubheader(rows []row) bool {
@@ -73,11 +51,15 @@ func (s *shape) isTotal(last row) bool {
 	return false
 }
 
+// longestTelling is as much of a field as can mark a total.
+const longestTelling = 256
+
 // lastRow returns the last record of a grid that has some.
 func lastRow(g *cells.Grid) row {
 	r := row{line: g.Lines[len(g.Lines)-1]}
 	for _, cell := range g.Cells[len(g.Cells)-g.Width:] {
-		r.fields = append(r.fields, strings.Clone(strings.TrimSpace(g.String(cell))))
+		field := strings.TrimSpace(g.String(cell))
+		r.fields = append(r.fields, strings.Clone(field[:min(len(field), longestTelling)]))
 	}
 	return r
 }
@@ -113,9 +95,9 @@ func (s *shape) footerStart(ctx context.Context, in blocks.Input, layout blocks.
 		g.Text, err = loader.Load(i, nil)
 		var starts []int
 		for err == nil && g.Next < len(g.Text) {
-			start := g.Next
+			start, line := g.Next, g.Line
 			g.Cells = g.Cells[:0]
-			if err = s.record(&g); !isBlank(&g, g.Cells) {
+			if err = s.record(&g); err == nil && !isBlank(&g, g.Cells) && !s.isComment(&g, g.Cells, line) {
 				starts = append(starts, start)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/penstockdb/penstock/internal/source/cells"
@@ -17,6 +16,10 @@ type shape struct {
 	names []string
 	// The rows start at this offset and line.
 	offset, line int64
+	// skipsHeaders says that a row which repeats the names is left out.
+	skipsHeaders bool
+	// hasMargins says that the file has more than a header and rows.
+	hasMargins bool
 	// sample is the first rows. It is dropped after the survey.
 	sample []row
 }
@@ -44,6 +47,9 @@ const delimiters = "\t;|,"
 // sniff finds a file's shape from the start of its text, which is all of it if whole is set.
 func sniff(head []byte, whole bool, o *Options) (shape, error) {
 	d := Dialect{Delimiter: o.Delimiter, Quote: o.Quote, Escape: o.Escape, Null: o.Null, newline: newlineOf(head)}
+	if o.Comment != nil {
+		d.comment = *o.Comment
+	}
 	offset, line := 0, int64(1)
 	nextLine := func() {
 		end := bytes.IndexByte(head[offset:], d.newline)
@@ -81,6 +87,8 @@ type trial struct {
 	// rows start at the header, or the first row if there is none. Blank ones are left out.
 	rows   []row
 	titles int
+	// doubt is the error for a title that may be the header.
+	doubt error
 	// misfits counts the rows that do not have width fields.
 	width, misfits int
 	offset         int
@@ -99,8 +107,11 @@ func try(d Dialect, head []byte, whole bool, offset int, line int64, o *Options)
 	}
 	if o.Skip < 0 {
 		t.titles = t.countTitles()
-		if rows := t.rows[t.titles:]; isSubheader(rows[1:]) && rows[0].filled < rows[1].filled && rows[1].filled == len(rows[0].fields) {
+		if rows := t.rows[t.titles:]; isSubheader(underFirst(rows)) && rows[0].filled < rows[1].filled && rows[1].filled == len(rows[0].fields) {
 			t.titles++ // merged cells that name groups of columns
+		}
+		if r, ok := doubtfulTitle(t.rows, t.titles); ok {
+			t.doubt = ambiguousTitle(r, t.rows[max(t.titles-1, 0)])
 		}
 		t.rows = t.rows[t.titles:]
 	}
@@ -143,6 +154,9 @@ func (t *trial) read(head []byte, whole bool) {
 			t.misfits++
 			return
 		}
+		if t.isComment(&g, g.Cells, r.line) {
+			continue
+		}
 		if afterBlank = isBlank(&g, g.Cells); afterBlank {
 			continue
 		}
@@ -170,35 +184,6 @@ func (t *trial) isSpaced(head []byte) bool {
 	return len(widest.fields) > 1 && n == bytes.Count(text, []byte{t.Delimiter})
 }
 
-// countTitles returns how many rows stand above the header. A title has one field, at the left, or starts with
-// #. Rows that are merely shorter than the table count only if a blank row sets them off.
-func (t *trial) countTitles() int {
-	counts, width := map[int]int{}, 0
-	for _, r := range t.rows {
-		if counts[len(r.fields)]++; counts[len(r.fields)] >= counts[width] {
-			width = len(r.fields)
-		}
-	}
-	titles, plain := 0, true
-	for i, r := range t.rows[:min(len(t.rows)-1, maxTitles)] {
-		next := t.rows[i+1]
-		isRemark := strings.HasPrefix(r.fields[0], "#") && len(r.fields) != width
-		if len(r.fields) == width && (r.filled > width/2 && r.filled > 1 || r.fields[0] == "") && !isRemark && (!next.afterBlank || r.filled >= next.filled) || width == 1 && r.filled == 1 {
-			break
-		}
-		if plain = plain && (isRemark || r.filled == 1); !plain && !next.afterBlank {
-			continue
-		}
-		plain = true
-		// Under a single word, "Smith, John" is a value and not a header.
-		isSure := next.afterBlank || isRemark || len(r.fields) == width || width > 2
-		if verdict := judgeHeader(t.rows[i+1:]); next.filled > 1 && (verdict == surelyHeader || verdict != notHeader && isSure) {
-			titles = i + 1
-		}
-	}
-	return titles
-}
-
 // beats prefers a dialect that makes a table at all, then one that fits more rows, then one that finds more
 // numbers and dates.
 func (t *trial) beats(other *trial) bool {
@@ -219,95 +204,10 @@ func (t *trial) typedShare() float64 {
 	return float64(typed) / float64(t.width)
 }
 
-func classOf(rows []row, column int) cells.Class {
-	var e cells.Evidence
-	for _, r := range rows {
-		if column < len(r.fields) && !e.IsText() {
-			e.Observe(r.fields[column], r.line, &cells.Rules{})
-		}
-	}
-	return e.Class()
-}
-
-type verdict int
-
-const (
-	notHeader verdict = iota
-	// headerOrData is for the user to settle.
-	headerOrData
-	maybeHeader
-	surelyHeader
-)
-
-// judgeHeader compares the first row with those under it. It is a header unless it holds numbers or dates
-// as they do. But a pivot table names its columns by years, or by counting months or weeks.
-func judgeHeader(rows []row) verdict {
-	var typed, under []string
-	hasGap := false
-	first, second := rows[0].fields, rows[min(1, len(rows)-1)].fields
-	for i, field := range first {
-		top, below := classOf(rows[:1], i), classOf(rows[1:], i)
-		if below > cells.Words && missingValue.MatchString(field) {
-			hasGap = true
-		} else if below > cells.Words && top != cells.Blank && top != below {
-			return surelyHeader
-		}
-		if top > cells.Words {
-			if typed = append(typed, field); i < len(second) {
-				under = append(under, second[i])
-			}
-		}
-	}
-	const fewestPeriods = 4
-	switch years := areYears(typed) && areInOrder(typed); {
-	case len(typed) == 0 && hasGap:
-		return headerOrData
-	case len(typed) == 0:
-		return maybeHeader
-	case len(typed) == len(first):
-		return notHeader
-	case years && len(typed) > 1 && !areYears(under):
-		return maybeHeader
-	case years && (len(typed) > 1 || !areYears(under)), areCounted(typed) && (len(typed) >= fewestPeriods || first[0] == ""):
-		return headerOrData
-	}
-	return notHeader
-}
-
-func areYears(fields []string) bool {
-	return !slices.ContainsFunc(fields, func(field string) bool {
-		year, err := strconv.Atoi(field)
-		return err != nil || year < 1800 || year > 2200
-	})
-}
-
-// areInOrder reports whether the fields rise, or fall, throughout.
-func areInOrder(fields []string) bool {
-	for i := 1; i < len(fields); i++ {
-		if order := cmp.Compare(fields[i-1], fields[i]); order == 0 || order != cmp.Compare(fields[0], fields[1]) {
-			return false
-		}
-	}
-	return true
-}
-
-// areCounted reports whether several fields count up from 0 or 1.
-func areCounted(fields []string) bool {
-	for i, field := range fields {
-		if fields[0] == "1" {
-			i++
-		}
-		if field != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return len(fields) > 1
-}
-
 func (t *trial) shape(o *Options) (shape, error) {
 	s := shape{Dialect: t.Dialect, names: make([]string, t.width), offset: int64(t.offset), line: t.line, sample: t.rows}
-	if len(t.rows) == 0 {
-		return s, nil
+	if len(t.rows) == 0 || t.doubt != nil {
+		return s, t.doubt
 	}
 	s.offset, s.line = int64(t.rows[0].start), t.rows[0].line
 	switch verdict := judgeHeader(t.rows); {
@@ -316,10 +216,12 @@ func (t *trial) shape(o *Options) (shape, error) {
 	case o.Header == nil && verdict == notHeader, o.Header != nil && !*o.Header:
 		return s, nil
 	}
-	if o.SkipAfterHeader < 0 && !o.AllText && isSubheader(t.rows[1:]) {
+	if o.SkipAfterHeader < 0 && !o.AllText && isSubheader(underFirst(t.rows)) {
 		return s, ambiguousRow(t.rows[1].line, "a part of the header", "skip_after_header")
 	}
 	last := min(max(o.SkipAfterHeader, 0), len(t.rows)-1)
 	s.names, s.offset, s.line, s.sample = t.rows[0].fields, int64(t.rows[last].end), t.rows[last].nextLine, t.rows[last+1:]
+	s.skipsHeaders = o.SkipRepeatedHeader == nil || *o.SkipRepeatedHeader
+	s.hasMargins = t.titles > 0 || max(o.Skip, o.SkipAfterHeader, o.SkipFooter) > 0
 	return s, nil
 }

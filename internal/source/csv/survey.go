@@ -20,8 +20,9 @@ type Options struct {
 	// Delimiter is 0 if unknown. Quote is 0 for none.
 	Delimiter, Quote, Escape byte
 	Null                     string
-	// Header is nil if unknown.
-	Header *bool
+	// These are nil if unknown. Comment starts a line that is left out, or is 0 if none does.
+	Header, SkipRepeatedHeader *bool
+	Comment                    *byte
 	// Skip counts the lines above the table; the others, the rows to leave out under the header and at the end.
 	// Each is -1 if unknown.
 	Skip, SkipAfterHeader, SkipFooter int
@@ -31,6 +32,9 @@ type Options struct {
 	Types   []types.Field
 	AllText bool
 }
+
+// MaxSkipAfterHeader keeps the rows under the header within the sample.
+const MaxSkipAfterHeader = 100
 
 // DefaultOptions leaves everything to be found.
 func DefaultOptions() Options {
@@ -54,15 +58,25 @@ func NewSurvey(ctx context.Context, file source.Blob, o Options) (*Survey, error
 	return s, nil
 }
 
+// largeSample is the size from which a sample of long lines makes do with a few.
+const largeSample = 4 << 20
+
 func (s *Survey) findShape(in blocks.Input, o *Options) error {
 	for size := 64 << 10; ; size *= 8 {
 		head, whole, err := in.Head(size)
 		if err != nil {
 			return err
 		}
-		const enoughLines = 2 * maxTitles
-		if lines := strings.Count(vector.AsString(head), string(newlineOf(head))); lines < enoughLines+o.Skip && !whole && size < blocks.MaxRecord {
+		enough := 2 * maxTitles
+		if size >= largeSample {
+			enough = 5
+		}
+		switch lines := strings.Count(vector.AsString(head), string(newlineOf(head))); {
+		case whole || lines >= enough+o.Skip+o.SkipAfterHeader:
+		case size < blocks.MaxRecord:
 			continue
+		case lines == 0:
+			return blocks.LongRecord(1)
 		}
 		if s.shape, err = sniff(head, whole, o); err != nil {
 			return err
@@ -84,7 +98,7 @@ func (s *Survey) read(ctx context.Context, in blocks.Input, o *Options) (err err
 	shape, width := &s.shape, len(s.shape.names)
 	s.text = cells.Text{
 		Input: in, Newline: shape.newline, Width: width,
-		NewSplitter: func() cells.Splitter { return shape.split },
+		NewSplitter: func() cells.Splitter { return (&splitter{shape: shape}).split },
 		Blame:       func(err error) error { return blocks.InFile(s.name, err) },
 	}
 	var tallies []*tally
@@ -93,30 +107,50 @@ func (s *Survey) read(ctx context.Context, in blocks.Input, o *Options) (err err
 		return err
 	}
 	s.text.Blocks, err = blocks.Cut(ctx, in, layout, func() blocks.Visitor {
-		t := &tally{shape: shape, rules: &o.Rules, grid: cells.Grid{Width: width}, evidence: make([]cells.Evidence, width)}
+		t := &tally{splitter: splitter{shape: shape}, rules: &o.Rules, grid: cells.Grid{Width: width}, evidence: make([]cells.Evidence, width)}
 		tallies = append(tallies, t)
 		return t.visit
 	})
 	s.evidence = make([]cells.Evidence, width)
 	var last row
+	var seen strays
 	for _, t := range tallies {
 		if s.text.Rows += float64(t.rows); t.last.line > last.line {
 			last = t.last
 		}
+		seen.merge(t.strays)
 		for i := range s.evidence {
 			s.evidence[i].Merge(&t.evidence[i], s.name)
 		}
 	}
-	if err == nil && o.SkipFooter < 0 && shape.isTotal(last) {
-		err = ambiguousRow(last.line, "a total", "skip_footer")
+	if err == nil {
+		err = s.checkRows(seen, last, o)
 	}
 	shape.sample = nil
 	return err
 }
 
+// checkRows refuses the rows that may or may not be data, where no option settles that.
+func (s *Survey) checkRows(seen strays, last row, o *Options) error {
+	// A copy of the header is no data where it has a word among numbers or dates. But titles and footers may have come with it.
+	standsOut := false
+	for i, name := range s.shape.names {
+		standsOut = standsOut || s.evidence[i].Class() > cells.Words && classOfField(name) == cells.Words
+	}
+	switch comment := seen.comment(s.text.Rows); {
+	case o.Comment == nil && comment > 0:
+		return ambiguousComment(comment)
+	case o.SkipRepeatedHeader == nil && seen.firstRepeat > 0 && (!standsOut || s.shape.hasMargins):
+		return ambiguousRepeat(seen.firstRepeat)
+	case o.SkipFooter < 0 && s.shape.isTotal(last):
+		return ambiguousRow(last.line, "a total", "skip_footer")
+	}
+	return nil
+}
+
 // tally is one worker's part of a survey.
 type tally struct {
-	shape    *shape
+	splitter
 	rules    *cells.Rules
 	grid     cells.Grid
 	evidence []cells.Evidence
@@ -129,14 +163,13 @@ const surveyRows = 256
 func (t *tally) visit(b blocks.Block, text []byte) error {
 	g := &t.grid
 	g.Open(text, b.Line)
+	defer g.Open(nil, 0)
 	for {
-		n, err := g.Fill(t.shape.split, surveyRows)
+		n, err := g.Fill(t.split, surveyRows)
 		if n == 0 || err != nil {
 			return err
 		}
-		if t.rows += n; n < surveyRows || g.Next == len(text) {
-			t.last = lastRow(g)
-		}
+		t.rows, t.last = t.rows+n, lastRow(g)
 		for column := range t.evidence {
 			e := &t.evidence[column]
 			for row := 0; row < n && !e.IsText(); row++ {
@@ -146,49 +179,6 @@ func (t *tally) visit(b blocks.Block, text []byte) error {
 			}
 		}
 	}
-}
-
-// split leaves out blank rows.
-func (s *shape) split(g *cells.Grid, limit int) error {
-	for len(g.Lines) < limit && g.Next < len(g.Text) {
-		first, line := len(g.Cells), g.Line
-		if err := s.record(g); err != nil {
-			return err
-		}
-		record := g.Cells[first:]
-		if isBlank(g, record) {
-			g.Cells = g.Cells[:first]
-			continue
-		}
-		if len(record) != g.Width {
-			return blocks.Malformed(line, "expected %d fields but found %d", g.Width, len(record)).
-				WithHint("Fields are separated by %q here, and one that contains it must be quoted. The options delimiter, skip and skip_footer say where the table is.", string(s.Delimiter))
-		}
-		if s.Null != "" {
-			for i, cell := range record {
-				if cell.Start == cell.End && cell.Kind == cells.Bare {
-					record[i].Kind = cells.Null
-				}
-			}
-		}
-		g.Lines = append(g.Lines, line)
-	}
-	return nil
-}
-
-// isBlank reports whether a record has nothing but delimiters and spaces. A lone "" is a value.
-func isBlank(g *cells.Grid, record []cells.Cell) bool {
-	for _, cell := range record {
-		if cell.Kind == cells.Quoted && (len(record) == 1 || cell.Start < cell.End) {
-			return false
-		}
-		for _, c := range g.Text[cell.Start:cell.End] {
-			if c != ' ' && c != '\t' && c != '\x1a' { // DOS ends a file with Ctrl-Z
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // columns names the fields. One that has neither a name nor a value is only a stray delimiter, and is left out.

@@ -42,6 +42,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		{"Windows-1252", swap("Å", "\xc5"), given{"encoding": "windows-1252"}, sales},
 		{"gzip", gzipped(cleanSales), nil, sales},
 		{"zstd", string(packer.EncodeAll([]byte(cleanSales), nil)), nil, sales},
+		{"zstd with a skippable frame", "\x50\x2a\x4d\x18\x00\x00\x00\x00" + string(packer.EncodeAll([]byte(cleanSales), nil)), nil, sales},
 		{"decimal commas", swap(",", ";", "1520.", "1.520,", ".", ","), nil, sales},
 		{"named delimiter", "sep=|\n" + swap(",", "|"), nil, sales},
 		{"spaces", swap(",", ", "), nil, sales},
@@ -60,6 +61,8 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		{"short years", days("24/03/29", "24/04/02", "24/11/05"), given{"date_order": "YMD"}, sales},
 		{"units", units, nil, `22000 file "f", line 2: this row is ambiguous`},
 		{"units left out", units, given{"skip_after_header": "1"}, sales},
+		{"the most rows left out", swap("amount\n", "amount\n"+strings.Repeat(",,EUR\n", 100)), given{"skip_after_header": "100"}, sales},
+		{"too many rows left out", units, given{"skip_after_header": "101"}, "22023 option skip_after_header must be at most 100"},
 		{"code fence", "```csv\nk,v\na,b\n```\n", nil, `22000 file "f", line 1: this is a Markdown code fence`},
 		{"code fence left out", "```csv\nk,v\na,b\n```\n", given{"skip": "1", "skip_footer": "1"}, "k:text|v:text\na|b"},
 		{"total", total, nil, `22000 file "f", line 6: this row is ambiguous`},
@@ -102,6 +105,46 @@ func TestCSVLosesNothingToAGuess(t *testing.T) {
 		{"not UTF-8", "a,b\n1,\xc5\n", nil, `22021 file "f", line 2`},
 		{"cut-off archive", gzipped(cleanSales)[:60], nil, `XX001 file "f"`},
 		{"unknown option", "a\n", given{"sep": ","}, "42883"},
+	})
+}
+
+func TestCSVRowsThatMayNotBeData(t *testing.T) {
+	const header, people = "day,shop,amount\n", "name:text|town:text\nAda|Gent\nBo|Graz"
+	joined := func(between string) string { return strings.Replace(cleanSales, "2024-04-02", between+"2024-04-02", 1) }
+	doubtAt := func(line int, what string) string {
+		return fmt.Sprintf(`22000 file "f", line %d: this row is ambiguous: it %s`, line, what)
+	}
+	checkReadings(t, CSV, []reading{
+		{"empty names", "name,,\nAda,x,y\nBo,z,w\n", nil, doubtAt(1, "may be a title or the header; leave it out with skip => 1, or keep it with skip => 0")},
+		{"empty names kept", "name,,\nAda,x,y\n", given{"skip": "0"}, "name:text|column2:text|column3:text\nAda|x|y"},
+		{"empty names under a title", "People,,\n,,\nname,,\nAda,,\nBo,z,w\n", nil, doubtAt(3, "may be a title or the header; leave it out with skip => 4, or keep it with skip => 2")},
+		{"empty names over numbers", "name,,\nAda,1,2\n", nil, "name:text|column2:int8|column3:int8\nAda|1|2"},
+		{"a title over words, set off", "People,\n,\nname,town\nAda,Gent\nBo,Graz\n", nil, people},
+		{"a title over numbers", "Sales,,\n" + cleanSales, nil, sales},
+		{"a title over years", "Budget,,\nitem,2024,2025\nrent,90,100\n", nil, "item:text|2024:int8|2025:int8\nrent|90|100"},
+
+		{"joined", joined(header), nil, sales},
+		{"joined after an empty file", header + cleanSales + header, nil, sales},
+		{"joined with byte-order marks", "\ufeff" + joined("\ufeff\"day\",shop,amount\r\n"), nil, sales},
+		{"joined without headers", "1,a\n\ufeff2,b\n", nil, "column1:int8|column2:text\n1|a\n2|b"},
+		{"joined with titles", "Sales,,\n" + joined("Sales,,\n"+header), nil, doubtAt(5, "repeats the header")},
+		{"joined words", "name,town\nAda,Gent\nname,town\nBo,Graz\n", nil, doubtAt(3, "repeats the header")},
+		{"joined words left out", "name,town\nAda,Gent\nname,town\nBo,Graz\n", given{"skip_repeated_header": "true"}, people},
+		{"a value like the header", "word\nwork\nword\n", given{"skip_repeated_header": "false"}, "word:text\nwork\nword"},
+		{"numbers like the header", "1,2\n3,4\n1,2\n", given{"header": "true"}, doubtAt(3, "repeats the header")},
+
+		{"a last comment", cleanSales + "# end\n", nil, `22P04 file "f", line 5: expected 3 fields but found 1; if this is a comment`},
+		{"a last comment that fits", cleanSales + "#end,,\n\n", nil, doubtAt(5, "may be a comment")},
+		{"a last comment in one column", "n\n1\n2\n# two rows\n", nil, doubtAt(4, "may be a comment")},
+		{"a comment within", joined("# checked, by hand, twice\n"), nil, doubtAt(3, "may be a comment")},
+		{"a first comment that fits", "# exported, by hand, today\n" + cleanSales, nil, doubtAt(1, "may be a title or the header")},
+		{"comments left out", "# a, b, c\n" + joined("# x\n") + "#end,,\n", given{"comment": "#"}, sales},
+		{"a footer above a comment", cleanSales + "Total,,1552.25\n# end\n", given{"comment": "#", "skip_footer": "1"}, sales},
+		{"comments kept", "k,v\na,b\n# c,d\n", given{"comment": ""}, "k:text|v:text\na|b\n# c|d"},
+		{"marked data", "k,n\n#ff0000,1\n# of shops,2\nred,3\n\"# x\",4\n#N/A,5\n", nil, "k:text|n:int8\n#ff0000|1\n# of shops|2\nred|3\n# x|4\n#N/A|5"},
+		{"a marked header", "# x,y\n1,2\n3,4\n", nil, "# x:int8|y:int8\n1|2\n3|4"},
+
+		{"a total that ends a batch", "k,n\n" + strings.Repeat("a,1\n", 255) + "Total,255\n\n", nil, doubtAt(257, "may be a total")},
 	})
 }
 

@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,9 +84,7 @@ func parquetReader(*options) reader {
 }
 
 func arrowReader(*options) reader {
-	return newReader(func(_ context.Context, file source.Blob) (source.Table, error) {
-		return arrow.Open(file)
-	}, asTheyAre)
+	return newReader(func(_ context.Context, file source.Blob) (source.Table, error) { return arrow.Open(file) }, asTheyAre)
 }
 
 func csvReader(given *options) reader {
@@ -94,6 +93,8 @@ func csvReader(given *options) reader {
 	o.Quote = given.byte("quote", o.Quote)
 	o.Escape = given.byte("escape", o.Quote)
 	o.Header = given.bool("header")
+	o.SkipRepeatedHeader = given.bool("skip_repeated_header")
+	o.Comment = given.optionalByte("comment")
 	o.Skip = given.count("skip", o.Skip)
 	o.SkipAfterHeader = given.count("skip_after_header", o.SkipAfterHeader)
 	o.SkipFooter = given.count("skip_footer", o.SkipFooter)
@@ -107,6 +108,9 @@ func csvReader(given *options) reader {
 	}
 	if o.Delimiter != 0 && o.Delimiter == o.Quote {
 		given.fail("delimiter", "different from the quote")
+	}
+	if o.SkipAfterHeader > csv.MaxSkipAfterHeader {
+		given.fail("skip_after_header", fmt.Sprint("at most ", csv.MaxSkipAfterHeader))
 	}
 	return newReader(
 		func(ctx context.Context, file source.Blob) (*csv.Survey, error) { return csv.NewSurvey(ctx, file, o) },

@@ -39,7 +39,7 @@ func checkAnyBytes(t *testing.T, format *Format, data []byte) {
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
 		cleanSales, "Title;\r\n\r\na;b\r\n1.234,5 €;31.01.2025 10:00\r\n(2,0);1.2.2025\r\n", "a\tb\n\"x\"\"\n\"\t1e5\n\tNaN\n",
-		"a, b\n1:05 PM, \"2024-01-02T03:04:05Z\"\n", "k,n\n,kg\na,1\nb,2\nTotal,3",
+		"a, b\n1:05 PM, \"2024-01-02T03:04:05Z\"\n", "k,n\n,kg\na,1\nb,2\nTotal,3", "k,n\n# a\nb,1\n\ufeff\"k\",n\n#c,",
 	} {
 		f.Add([]byte(seed))
 	}

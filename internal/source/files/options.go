@@ -66,7 +66,7 @@ func (o *options) byte(name string, otherwise byte) byte {
 	switch text, ok := o.text(name); {
 	case !ok:
 		return otherwise
-	case text == "" && name == "quote":
+	case text == "" && (name == "quote" || name == "comment"):
 		return 0
 	case text == `\t`:
 		return '\t'
@@ -76,6 +76,15 @@ func (o *options) byte(name string, otherwise byte) byte {
 	default:
 		return text[0]
 	}
+}
+
+// optionalByte returns nil for an option that is absent.
+func (o *options) optionalByte(name string) *byte {
+	_, given := o.given[name]
+	if b := o.byte(name, 0); given {
+		return &b
+	}
+	return nil
 }
 
 func (o *options) count(name string, otherwise int) int {
