@@ -37,12 +37,6 @@ type OrderedExpr struct {
 	builtin.Order
 }
 
-func (c AggregateCall) mapExprs(f func(Expr) Expr) AggregateCall {
-	c.Args, c.Filter = mapEach(c.Args, f), mapOptional(c.Filter, f)
-	c.OrderBy = mapEach(c.OrderBy, func(o OrderedExpr) OrderedExpr { return OrderedExpr{f(o.Expr), o.Order} })
-	return c
-}
-
 func (n *Aggregate) Output() []*Column {
 	results := mapEach(n.Calls, func(c AggregateCall) *Column { return c.Col })
 	return slices.Concat(itemColumns(n.Keys), optional(n.SetIndex), results)
@@ -53,12 +47,5 @@ func (n *Aggregate) Inputs() []Node { return []Node{n.Input} }
 func (n *Aggregate) WithInputs(in []Node) Node {
 	c := *n
 	c.Input = in[0]
-	return &c
-}
-
-func (n *Aggregate) MapExprs(f func(Expr) Expr) Node {
-	c := *n
-	c.Keys = mapItems(n.Keys, f)
-	c.Calls = mapEach(n.Calls, func(call AggregateCall) AggregateCall { return call.mapExprs(f) })
 	return &c
 }

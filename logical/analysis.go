@@ -16,7 +16,8 @@ type facts struct {
 	keys                   lazy[[]ColSet]
 	repeatable             lazy[bool]
 	rows                   lazy[float64]
-	columns                map[ColID]ColumnEstimate
+	// columns is sorted by ID.
+	columns []estimated
 }
 
 type lazy[T any] struct {
@@ -38,6 +39,33 @@ func Analyze(root Node) *Analysis {
 	return a
 }
 
+// Follow turns a to a rewritten plan. It keeps what it knows of the nodes that the rewrite left alone,
+// unless they read a shared relation, whose definition may have changed.
+func (a *Analysis) Follow(root Node) {
+	clear(a.shared)
+	nodes := 0
+	var readsShared func(n Node) bool
+	readsShared = func(n Node) bool {
+		nodes++
+		a.Declare(n)
+		_, reads := n.(*Ref)
+		for _, input := range inputsOf(n, new([2]Node)) {
+			reads = readsShared(input) || reads
+		}
+		if reads {
+			delete(a.facts, n)
+		}
+		return reads
+	}
+	// The facts of earlier plans keep those alive.
+	if readsShared(root); len(a.facts) > mostStale+2*nodes {
+		clear(a.facts)
+	}
+}
+
+// mostStale is how many facts of earlier plans are not worth dropping.
+const mostStale = 1000
+
 // Declare tells a of a new With or Recursive, so that it can see through the Refs to it.
 func (a *Analysis) Declare(n Node) {
 	switch n := n.(type) {
@@ -45,14 +73,6 @@ func (a *Analysis) Declare(n Node) {
 		a.shared[n.ID] = n
 	case *Recursive:
 		a.shared[n.ID] = n
-	}
-}
-
-// Walk visits n and then every node below it.
-func Walk(n Node, visit func(Node)) {
-	visit(n)
-	for _, input := range n.Inputs() {
-		Walk(input, visit)
 	}
 }
 
@@ -84,11 +104,11 @@ func (a *Analysis) Output(n Node) ColSet {
 // Outer returns the columns that n reads from an enclosing dependent join.
 func (a *Analysis) Outer(n Node) ColSet {
 	return a.of(n).outer.get(func() ColSet {
-		read := ColumnsOf(ExprsOf(n)...)
-		for _, input := range n.Inputs() {
+		read, inputs := ReadBy(n), inputsOf(n, new([2]Node))
+		for _, input := range inputs {
 			read = read.Union(a.Outer(input))
 		}
-		for _, input := range n.Inputs() {
+		for _, input := range inputs {
 			read = read.Minus(a.Output(input))
 		}
 		return read
@@ -99,7 +119,7 @@ func (a *Analysis) Outer(n Node) ColSet {
 // nothing in it is volatile or changes data.
 func (a *Analysis) Repeatable(n Node) bool {
 	return a.of(n).repeatable.get(func() bool {
-		return repeatsItself(n) && !slices.ContainsFunc(n.Inputs(), func(input Node) bool { return !a.Repeatable(input) })
+		return repeatsItself(n) && !slices.ContainsFunc(inputsOf(n, new([2]Node)), func(input Node) bool { return !a.Repeatable(input) })
 	})
 }
 
@@ -110,7 +130,7 @@ func repeatsItself(n Node) bool {
 	case *Operator:
 		return !n.IsVolatile()
 	case *Scan, *Values, *Filter, *Project, *Unnest, *Sort, *Limit, *Union, *Fence, *Join, *Aggregate, *Window, *Recursive, *Ref:
-		return !slices.ContainsFunc(ExprsOf(n), IsVolatile)
+		return !HasVolatile(n)
 	}
 	return false
 }
@@ -137,7 +157,7 @@ func (a *Analysis) Origin(n Node, c *Column) (Expr, Node) {
 	case *With:
 		return c, n.Body
 	default:
-		for _, input := range n.Inputs() {
+		for _, input := range inputsOf(n, new([2]Node)) {
 			if a.Output(input).Has(c) {
 				return c, input
 			}
@@ -151,9 +171,4 @@ func definitionIn(items []Item, c *Column) Expr {
 		return items[i].Expr
 	}
 	return nil
-}
-
-// IndexOf returns the place of c in cols, or -1.
-func IndexOf(cols []*Column, c *Column) int {
-	return slices.IndexFunc(cols, func(d *Column) bool { return d.ID == c.ID })
 }

@@ -5,8 +5,6 @@
 package logical
 
 import (
-	"iter"
-	"math/bits"
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/types"
@@ -47,108 +45,7 @@ func TypesOf(cols []*Column) []types.Type {
 	return ts
 }
 
-// ColSet is an immutable set of columns. The zero value is empty.
-type ColSet struct{ words []uint64 }
-
-// SetOf returns the set of the given columns.
-func SetOf(cols ...*Column) ColSet { return ColSet{}.With(cols...) }
-
-// With returns s and the given columns.
-func (s ColSet) With(cols ...*Column) ColSet {
-	words := slices.Clone(s.words)
-	for _, c := range cols {
-		for int(c.ID>>6) >= len(words) {
-			words = append(words, 0)
-		}
-		words[c.ID>>6] |= 1 << (c.ID & 63)
-	}
-	return ColSet{words}
-}
-
-// Has reports whether the column is in s.
-func (s ColSet) Has(c *Column) bool { return s.word(int(c.ID>>6))>>(c.ID&63)&1 != 0 }
-
-func (s ColSet) word(i int) uint64 {
-	if i < len(s.words) {
-		return s.words[i]
-	}
-	return 0
-}
-
-// Len is the number of columns in s.
-func (s ColSet) Len() (n int) {
-	for _, w := range s.words {
-		n += bits.OnesCount64(w)
-	}
-	return n
-}
-
-// IsEmpty reports whether s has no column.
-func (s ColSet) IsEmpty() bool { return s.SubsetOf(ColSet{}) }
-
-// SubsetOf reports whether every column of s is in t.
-func (s ColSet) SubsetOf(t ColSet) bool {
-	for i, w := range s.words {
-		if w&^t.word(i) != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// Intersects reports whether s and t share a column.
-func (s ColSet) Intersects(t ColSet) bool {
-	for i, w := range s.words {
-		if w&t.word(i) != 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// Equal reports whether s and t have the same columns.
-func (s ColSet) Equal(t ColSet) bool { return s.SubsetOf(t) && t.SubsetOf(s) }
-
-// Union returns the columns in s or t.
-func (s ColSet) Union(t ColSet) ColSet {
-	if t.SubsetOf(s) {
-		return s
-	}
-	return s.combine(t, max(len(s.words), len(t.words)), func(a, b uint64) uint64 { return a | b })
-}
-
-// Intersect returns the columns in both s and t.
-func (s ColSet) Intersect(t ColSet) ColSet {
-	return s.combine(t, len(s.words), func(a, b uint64) uint64 { return a & b })
-}
-
-// Minus returns the columns in s and not in t.
-func (s ColSet) Minus(t ColSet) ColSet {
-	return s.combine(t, len(s.words), func(a, b uint64) uint64 { return a &^ b })
-}
-
-func (s ColSet) combine(t ColSet, n int, op func(a, b uint64) uint64) ColSet {
-	words := make([]uint64, n)
-	for i := range words {
-		words[i] = op(s.word(i), t.word(i))
-	}
-	return ColSet{words}
-}
-
-// All yields the IDs in s, in ascending order.
-func (s ColSet) All() iter.Seq[ColID] {
-	return func(yield func(ColID) bool) {
-		for i, w := range s.words {
-			for ; w != 0; w &= w - 1 {
-				if !yield(ColID(i<<6 + bits.TrailingZeros64(w))) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Pick returns those of cols that are in s, in their order.
-func (s ColSet) Pick(cols []*Column) []*Column {
-	return slices.DeleteFunc(slices.Clone(cols), func(c *Column) bool { return !s.Has(c) })
+// IndexOf returns the place of c in cols, or -1.
+func IndexOf(cols []*Column, c *Column) int {
+	return slices.IndexFunc(cols, func(d *Column) bool { return d.ID == c.ID })
 }

@@ -1,7 +1,9 @@
 package logical
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/penstockdb/penstock/internal/builtin"
@@ -50,7 +52,7 @@ func (a *Analysis) Estimate(e Expr, over ...Node) ColumnEstimate {
 		return results
 	}
 	derived := constant
-	for _, operand := range e.Operands() {
+	for _, operand := range operandsOf(e, new([2]Expr)) {
 		if next := a.Estimate(operand, over...); next.Domain > derived.Domain {
 			derived = next
 		}
@@ -101,18 +103,24 @@ func periods(call *Call, at ColumnEstimate) float64 {
 	return max(min(count, unit.values), 1)
 }
 
+type estimated struct {
+	id ColID
+	ColumnEstimate
+}
+
 func (a *Analysis) column(n Node, c *Column) ColumnEstimate {
 	f := a.of(n)
-	e, ok := f.columns[c.ID]
-	if !ok {
-		e = a.estimateColumn(n, c)
-		e.Distinct = max(min(e.Distinct, a.Rows(n)), 1)
-		e.Domain, e.SourceLeft = max(e.Domain, e.Distinct), min(e.SourceLeft, a.Rows(n))
-		if f.columns == nil {
-			f.columns = map[ColID]ColumnEstimate{}
-		}
-		f.columns[c.ID] = e
+	find := func() (int, bool) {
+		return slices.BinarySearchFunc(f.columns, c.ID, func(e estimated, id ColID) int { return cmp.Compare(e.id, id) })
 	}
+	if i, known := find(); known {
+		return f.columns[i].ColumnEstimate
+	}
+	e := a.estimateColumn(n, c)
+	e.Distinct = max(min(e.Distinct, a.Rows(n)), 1)
+	e.Domain, e.SourceLeft = max(e.Domain, e.Distinct), min(e.SourceLeft, a.Rows(n))
+	i, _ := find()
+	f.columns = slices.Insert(f.columns, i, estimated{c.ID, e})
 	return e
 }
 

@@ -124,14 +124,16 @@ func (e *Case) WithOperands(o []Expr) Expr       { return &Case{o, e.T} }
 func (e *Coalesce) WithOperands(o []Expr) Expr   { return &Coalesce{o, e.T} }
 
 // Conjuncts returns the terms that must all be true for e to be.
-func Conjuncts(e Expr) []Expr {
+func Conjuncts(e Expr) []Expr { return appendConjuncts(nil, e) }
+
+func appendConjuncts(terms []Expr, e Expr) []Expr {
 	and, ok := e.(*And)
 	if !ok {
-		return []Expr{e}
+		return append(terms, e)
 	}
-	var terms []Expr
+	terms = slices.Grow(terms, len(and.Terms))
 	for _, term := range and.Terms {
-		terms = append(terms, Conjuncts(term)...)
+		terms = appendConjuncts(terms, term)
 	}
 	return terms
 }
@@ -147,9 +149,23 @@ func Conjunction(terms []Expr) Expr {
 	return &And{terms}
 }
 
+// Disjunction is true where any of the terms is.
+func Disjunction(terms []Expr) Expr {
+	switch len(terms) {
+	case 0:
+		return False
+	case 1:
+		return terms[0]
+	}
+	return &Or{terms}
+}
+
 // EqualExprs reports whether two expressions are written alike. Volatile ones may still differ in value.
-func EqualExprs(a, b Expr) bool {
-	return a == b || sameOperation(a, b) && slices.EqualFunc(a.Operands(), b.Operands(), EqualExprs)
+func EqualExprs(a, b Expr) bool { return a == b || EqualBy(a, b, EqualExprs) }
+
+// EqualBy reports whether two expressions do the same, to operands that are alike.
+func EqualBy(a, b Expr, alike func(a, b Expr) bool) bool {
+	return sameOperation(a, b) && slices.EqualFunc(operandsOf(a, new([2]Expr)), operandsOf(b, new([2]Expr)), alike)
 }
 
 func sameOperation(a, b Expr) bool {

@@ -9,29 +9,59 @@ import (
 
 // Contains reports whether test holds for e or any expression in it.
 func Contains(e Expr, test func(Expr) bool) bool {
-	return test(e) || slices.ContainsFunc(e.Operands(), func(o Expr) bool { return Contains(o, test) })
+	if test(e) {
+		return true
+	}
+	for _, operand := range operandsOf(e, new([2]Expr)) {
+		if Contains(operand, test) {
+			return true
+		}
+	}
+	return false
+}
+
+// AnyOperand reports whether test holds for a direct subexpression of e.
+func AnyOperand(e Expr, test func(Expr) bool) bool {
+	return slices.ContainsFunc(operandsOf(e, new([2]Expr)), test)
+}
+
+// operandsOf is e.Operands, in room that can lie on the caller's stack.
+func operandsOf(e Expr, room *[2]Expr) []Expr {
+	switch e := e.(type) {
+	case *Column, *Const:
+		return nil
+	case *Compare:
+		return append(room[:0], e.Left, e.Right)
+	case *Not:
+		return append(room[:0], e.Arg)
+	case *IsNull:
+		return append(room[:0], e.Arg)
+	case *In:
+		return append(room[:0], e.Arg)
+	}
+	return e.Operands()
 }
 
 // MapOperands applies f to the operands of e. It returns e itself if none changes.
 func MapOperands(e Expr, f func(Expr) Expr) Expr {
-	if operands, changed := mapSlice(e.Operands(), f); changed {
+	if operands := changedBy(operandsOf(e, new([2]Expr)), f); operands != nil {
 		return e.WithOperands(operands)
 	}
 	return e
 }
 
-// mapSlice applies f to each element, and copies the slice only if one changes.
-func mapSlice[T comparable](s []T, f func(T) T) (mapped []T, changed bool) {
-	mapped = s
+// changedBy returns a copy of s with f applied to each element, or nil if that changes none.
+func changedBy[T comparable](s []T, f func(T) T) (changed []T) {
 	for i, old := range s {
 		if replacement := f(old); replacement != old {
-			if !changed {
-				mapped, changed = slices.Clone(s), true
+			if changed == nil {
+				changed = make([]T, len(s))
+				copy(changed, s)
 			}
-			mapped[i] = replacement
+			changed[i] = replacement
 		}
 	}
-	return mapped, changed
+	return changed
 }
 
 // Substitute replaces the columns of e that have an entry in with.
@@ -43,17 +73,21 @@ func Substitute(e Expr, with map[ColID]Expr) Expr {
 }
 
 // ColumnsOf returns the columns that the expressions read.
-func ColumnsOf(exprs ...Expr) ColSet {
-	var cols []*Column
+func ColumnsOf(exprs ...Expr) (read ColSet) {
 	for _, e := range exprs {
-		Contains(e, func(e Expr) bool {
-			if c, ok := e.(*Column); ok {
-				cols = append(cols, c)
-			}
-			return false
-		})
+		read.addRead(e)
 	}
-	return SetOf(cols...)
+	return read
+}
+
+func (s *ColSet) addRead(e Expr) {
+	if c, ok := e.(*Column); ok {
+		s.add(c)
+		return
+	}
+	for _, operand := range operandsOf(e, new([2]Expr)) {
+		s.addRead(operand)
+	}
 }
 
 // IsVolatile reports whether evaluating e twice for one row may give two values.
@@ -69,7 +103,7 @@ func IsImmutable(e Expr) bool {
 // CanFail reports whether e may raise an error for some row.
 func CanFail(e Expr) bool {
 	_, guarded := e.(*Prefilter)
-	return !guarded && (CanFailItself(e) || slices.ContainsFunc(e.Operands(), CanFail))
+	return !guarded && (CanFailItself(e) || AnyOperand(e, CanFail))
 }
 
 // CanFailItself is CanFail for an expression whose operands do not fail.

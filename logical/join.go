@@ -1,7 +1,5 @@
 package logical
 
-import "slices"
-
 // JoinKind says what a join gives for a left row and the right rows that match it.
 type JoinKind uint8
 
@@ -40,23 +38,12 @@ type Join struct {
 	BuildLeft bool
 }
 
-func (n *Join) Output() []*Column {
-	if n.Kind.GivesRight() {
-		return slices.Concat(n.Left.Output(), n.Right.Output())
-	}
-	return slices.Concat(n.Left.Output(), optional(n.Mark))
-}
+func (n *Join) Output() []*Column { return listOutput(n) }
 
 func (n *Join) Inputs() []Node { return []Node{n.Left, n.Right} }
 
 func (n *Join) WithInputs(in []Node) Node {
 	c := *n
 	c.Left, c.Right = in[0], in[1]
-	return &c
-}
-
-func (n *Join) MapExprs(f func(Expr) Expr) Node {
-	c := *n
-	c.On, c.Test = mapEach(n.On, f), mapOptional(n.Test, f)
 	return &c
 }

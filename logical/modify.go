@@ -97,20 +97,3 @@ func (n *Conflicts) WithInputs(in []Node) Node {
 	c.Input = in[0]
 	return &c
 }
-
-func (n *Modify) MapExprs(f func(Expr) Expr) Node {
-	c := *n
-	if c.Values, c.Returned = mapColumns(n.Values, f), mapColumns(n.Returned, f); n.RowID != nil {
-		c.RowID = f(n.RowID).(*Column)
-	}
-	if n.Deletes != nil {
-		c.Deletes = f(n.Deletes).(*Column)
-	}
-	return &c
-}
-
-func (n *Conflicts) MapExprs(f func(Expr) Expr) Node {
-	c := *n
-	c.Values = mapColumns(n.Values, f)
-	return &c
-}

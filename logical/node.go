@@ -15,9 +15,6 @@ type Node interface {
 	Inputs() []Node
 	// WithInputs returns a copy with other inputs.
 	WithInputs([]Node) Node
-	// MapExprs returns a copy with f applied to each of the node's own expressions. Where the node
-	// reads a bare column, as in a sort key, f must map it to a column.
-	MapExprs(f func(Expr) Expr) Node
 }
 
 // Item defines a column by an expression. When Expr is Col itself, the input's column passes through.
@@ -150,25 +147,3 @@ func (n *Sort) WithInputs(in []Node) Node    { return &Sort{in[0], n.Keys} }
 func (n *Limit) WithInputs(in []Node) Node   { return &Limit{in[0], n.Count, n.Offset, n.Ties} }
 func (n *Union) WithInputs(in []Node) Node   { return &Union{in, n.Cols, n.From} }
 func (n *Fence) WithInputs(in []Node) Node   { return &Fence{in[0], n.Reason, n.Secure, n.Provider} }
-
-func (n *Scan) MapExprs(func(Expr) Expr) Node      { return n }
-func (n *Fence) MapExprs(func(Expr) Expr) Node     { return n }
-func (n *Filter) MapExprs(f func(Expr) Expr) Node  { return &Filter{n.Input, mapEach(n.Conds, f)} }
-func (n *Project) MapExprs(f func(Expr) Expr) Node { return &Project{n.Input, mapItems(n.Items, f)} }
-func (n *Sort) MapExprs(f func(Expr) Expr) Node    { return &Sort{n.Input, mapSortKeys(n.Keys, f)} }
-
-func (n *Values) MapExprs(f func(Expr) Expr) Node {
-	return &Values{n.Cols, mapEach(n.Rows, func(row []Expr) []Expr { return mapEach(row, f) })}
-}
-
-func (n *Unnest) MapExprs(f func(Expr) Expr) Node {
-	return &Unnest{n.Input, mapItems(n.Calls, f), n.Ordinality}
-}
-
-func (n *Limit) MapExprs(f func(Expr) Expr) Node {
-	return &Limit{n.Input, f(n.Count), f(n.Offset), mapColumns(n.Ties, f)}
-}
-
-func (n *Union) MapExprs(f func(Expr) Expr) Node {
-	return &Union{n.Branches, n.Cols, mapEach(n.From, func(cols []*Column) []*Column { return mapColumns(cols, f) })}
-}

@@ -82,18 +82,22 @@ func (n *Aggregate) CommonKeys() []Item {
 	return keys
 }
 
-func notNullItems(items []Item, input ColSet) ColSet {
-	return columnsWhere(itemColumns(items), func(i int) bool { return NeverNull(items[i].Expr, input) })
-}
-
-func columnsWhere(cols []*Column, test func(i int) bool) ColSet {
-	var picked []*Column
-	for i, c := range cols {
-		if test(i) {
-			picked = append(picked, c)
+func notNullItems(items []Item, input ColSet) (cols ColSet) {
+	for _, item := range items {
+		if NeverNull(item.Expr, input) {
+			cols.add(item.Col)
 		}
 	}
-	return SetOf(picked...)
+	return cols
+}
+
+func columnsWhere(cols []*Column, test func(i int) bool) (picked ColSet) {
+	for i, c := range cols {
+		if test(i) {
+			picked.add(c)
+		}
+	}
+	return picked
 }
 
 // NeverNull reports whether e has a value whenever the given columns do.
@@ -109,7 +113,7 @@ func NeverNull(e Expr, notNull ColSet) bool {
 	case *Compare:
 		return !e.Op.IsStrict() || !mayBeNull(e.Left) && !mayBeNull(e.Right)
 	case *And, *Or, *Not:
-		return !slices.ContainsFunc(e.Operands(), mayBeNull)
+		return !AnyOperand(e, mayBeNull)
 	case *Coalesce:
 		return slices.ContainsFunc(e.Args, func(o Expr) bool { return NeverNull(o, notNull) })
 	case *Call:
@@ -161,7 +165,7 @@ func StrictIn(e Expr) ColSet {
 	}
 	var cols ColSet
 	if strict {
-		for _, operand := range e.Operands() {
+		for _, operand := range operandsOf(e, new([2]Expr)) {
 			cols = cols.Union(StrictIn(operand))
 		}
 	}

@@ -90,12 +90,3 @@ func (n *Operator) WithInputs(inputs []Node) Node {
 	}
 	return &c
 }
-
-func (n *Operator) MapExprs(f func(Expr) Expr) Node {
-	c := *n
-	c.In = mapEach(n.In, func(in OperatorInput) OperatorInput {
-		return OperatorInput{in.Node, mapEach(in.Args, f), mapSortKeys(in.OrderBy, f)}
-	})
-	c.Carried, c.PartitionBy = mapColumns(n.Carried, f), mapColumns(n.PartitionBy, f)
-	return &c
-}

@@ -13,7 +13,3 @@ func (n *Remote) Output() []*Column      { return n.Plan.Output() }
 func (*Remote) Inputs() []Node           { return nil }
 func (n *Remote) WithInputs([]Node) Node { return n }
 func (n *Remote) String() string         { return "Remote (" + FormatExprs(n.Output()) + ")" }
-
-func (n *Remote) MapExprs(f func(Expr) Expr) Node {
-	return &Remote{n.Plan, mapItems(n.Outer, f), n.Rows}
-}

@@ -58,17 +58,3 @@ func (n *Recursive) WithInputs(in []Node) Node {
 }
 
 func (n *Ref) WithInputs([]Node) Node { return n }
-
-func (n *With) MapExprs(f func(Expr) Expr) Node {
-	c := *n
-	c.DefCols = mapColumns(n.DefCols, f)
-	return &c
-}
-
-func (n *Recursive) MapExprs(f func(Expr) Expr) Node {
-	c := *n
-	c.SeedCols, c.StepCols = mapColumns(n.SeedCols, f), mapColumns(n.StepCols, f)
-	return &c
-}
-
-func (n *Ref) MapExprs(func(Expr) Expr) Node { return n }

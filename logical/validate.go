@@ -38,7 +38,7 @@ func (v *validator) check(n Node, outer ColSet) {
 		v.checkInput(n, i, input, outer)
 		given = given.Union(v.Output(input))
 	}
-	if missing := ColumnsOf(ExprsOf(n)...).Minus(given).Minus(outer); !missing.IsEmpty() {
+	if missing := ReadBy(n).Minus(given).Minus(outer); !missing.IsEmpty() {
 		v.fail(n, "reads columns %v, which are out of scope", slices.Collect(missing.All()))
 	}
 	if output := n.Output(); SetOf(output...).Len() != len(output) {

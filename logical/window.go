@@ -81,19 +81,8 @@ const (
 	ExcludeTies
 )
 
-func (n *Window) Output() []*Column {
-	return slices.Concat(n.Input.Output(), mapEach(n.Calls, func(c WindowCall) *Column { return c.Col }))
-}
+func (n *Window) Output() []*Column { return listOutput(n) }
 
 func (n *Window) Inputs() []Node { return []Node{n.Input} }
 
 func (n *Window) WithInputs(in []Node) Node { return &Window{in[0], n.PartitionBy, n.OrderBy, n.Calls} }
-
-func (n *Window) MapExprs(f func(Expr) Expr) Node {
-	calls := mapEach(n.Calls, func(c WindowCall) WindowCall {
-		c.Args, c.Filter = mapEach(c.Args, f), mapOptional(c.Filter, f)
-		c.Frame.Start.Offset, c.Frame.End.Offset = mapOptional(c.Frame.Start.Offset, f), mapOptional(c.Frame.End.Offset, f)
-		return c
-	})
-	return &Window{n.Input, mapColumns(n.PartitionBy, f), mapSortKeys(n.OrderBy, f), calls}
-}

@@ -188,7 +188,7 @@ func (l *lowerer) withParameters(n logical.Node) logical.Node {
 			delete(outer, c.ID)
 		}
 	}
-	return n.MapExprs(func(e logical.Expr) logical.Expr { return logical.Substitute(e, outer) })
+	return logical.MapExprs(n, func(e logical.Expr) logical.Expr { return logical.Substitute(e, outer) })
 }
 
 // add finishes a stage. describe runs only if the plan is to be explained.

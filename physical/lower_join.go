@@ -15,7 +15,7 @@ func (l *lowerer) join(n *logical.Join, d demand) stage {
 	if n.Dependent {
 		return l.dependentJoin(n, d)
 	}
-	j := &join.Hash{Kind: n.Kind, Output: d.needed.Pick(n.Output())}
+	j := &join.Hash{Kind: n.Kind, Output: d.needed.PickFrom(n)}
 	j.BuildIsLeft = n.BuildLeft && n.Kind != logical.FullJoin && n.Kind != logical.MarkJoin && n.Kind != logical.SingleJoin
 	probeNode, buildNode := n.Left, n.Right
 	if j.BuildIsLeft {
@@ -35,7 +35,7 @@ func (l *lowerer) join(n *logical.Join, d demand) stage {
 			j.Mark.Test, j.Mark.Parts, read = n.Test, split.condition(logical.Conjuncts(n.Test)), read.reading(n.Test)
 		}
 	}
-	for _, c := range read.needed.Pick(buildNode.Output()) {
+	for _, c := range read.needed.PickFrom(buildNode) {
 		split.built.position(c)
 	}
 
@@ -61,7 +61,7 @@ func (l *lowerer) join(n *logical.Join, d demand) stage {
 func (l *lowerer) enoughOfRight(n *logical.Join) logical.Node {
 	rows := int64(1)
 	switch {
-	case logical.ColumnsOf(logical.ExprsOf(n)...).Intersects(l.analysis.Output(n.Right)) || l.analysis.AtMostOneRow(n.Right):
+	case logical.ReadBy(n).Intersects(l.analysis.Output(n.Right)) || l.analysis.AtMostOneRow(n.Right):
 		return n.Right
 	case n.Kind == logical.SingleJoin:
 		rows = 2
@@ -110,6 +110,9 @@ func (s conditionSplitter) condition(conds []logical.Expr) (c join.Condition) {
 	return c
 }
 
+// mostCopiedFilters keeps many joins on one key from each filtering the tables of all the others.
+const mostCopiedFilters = 8
+
 // passingFilters returns the filters from above that may run on the inputs of a join. A side qualifies
 // if the join never adds NULLs for it. What holds for one column of an equality holds for the other,
 // if a row without a partner is of no use on that side.
@@ -117,14 +120,15 @@ func passingFilters(n *logical.Join, filters []columnFilter) (d demand) {
 	if n.Kind == logical.FullJoin || len(filters) == 0 {
 		return d
 	}
-	sides := n.Left.Output()
+	sides := n.Left
 	if n.Kind == logical.InnerJoin {
-		sides = n.Output()
+		sides = n
 	}
-	d = demand{filters: filters}.filteredOn(logical.SetOf(sides...))
+	d = demand{filters: filters}.filteredOn(logical.OutputSet(sides))
+	most := len(d.filters) + mostCopiedFilters
 	for _, f := range d.filters {
 		for _, cond := range n.On {
-			if other := equatedWith(cond, f.col); other != nil && (n.Kind == logical.InnerJoin || logical.OutputSet(n.Right).Has(other)) {
+			if other := equatedWith(cond, f.col); other != nil && len(d.filters) < most && (n.Kind == logical.InnerJoin || logical.OutputSet(n.Right).Has(other)) {
 				d.filters = append(d.filters, f.on(other))
 			}
 		}
@@ -176,7 +180,7 @@ func describeConditions(shown *explain.Node, name string, conds []logical.Expr) 
 
 func (l *lowerer) dependentJoin(n *logical.Join, d demand) stage {
 	leftCols := l.analysis.Output(n.Left)
-	j := &join.Dependent{Kind: n.Kind, Output: d.needed.Pick(n.Output())}
+	j := &join.Dependent{Kind: n.Kind, Output: d.needed.PickFrom(n)}
 	rightNode := n.Right
 	var pairwise []logical.Expr
 	if j.Guard, pairwise = splitGuard(n.On, leftCols); pairwise != nil {
@@ -190,7 +194,7 @@ func (l *lowerer) dependentJoin(n *logical.Join, d demand) stage {
 	enclosing := l.parameters
 	l.parameters = map[logical.ColID]logical.Expr{}
 	maps.Copy(l.parameters, enclosing)
-	outer := l.analysis.Outer(rightNode).Pick(n.Left.Output())
+	outer := l.analysis.Outer(rightNode).PickFrom(n.Left)
 	for _, c := range outer {
 		p := &logical.Parameter{Col: c}
 		j.Parameters, l.parameters[c.ID] = append(j.Parameters, p), p

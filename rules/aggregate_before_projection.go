@@ -18,7 +18,7 @@ const leastTextReduction = 8
 //
 // Only exact arithmetic moves: sum(x / 2) and sum(round(x)) round for each row.
 func aggregateBeforeProjection(o *optimizer, n *logical.Aggregate) logical.Node {
-	if anyVolatile(logical.ExprsOf(n)...) {
+	if logical.HasVolatile(n) {
 		return n
 	}
 	aggregate := *n
@@ -92,7 +92,7 @@ func (o *optimizer) groupByInputs(n *logical.Aggregate) logical.Node {
 			second[i].Expr, first = o.keepAmong(first, key.Expr, n.Input)
 			continue
 		}
-		for _, c := range logical.ColumnsOf(key.Expr).Pick(n.Input.Output()) {
+		for _, c := range logical.ColumnsOf(key.Expr).PickFrom(n.Input) {
 			_, first = o.keepAmong(first, c, n.Input)
 		}
 	}

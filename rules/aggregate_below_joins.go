@@ -21,7 +21,7 @@ const (
 // This is exact however often a row is matched, since a partial result is repeated as its rows would be.
 // Not for arguments that can fail, which would see the rows that the join drops.
 func aggregateBelowJoins(o *optimizer, n *logical.Aggregate) logical.Node {
-	if len(joinedRelations(n.Input)) < 2 || anyVolatile(logical.ExprsOf(n)...) {
+	if !isJoined(n.Input) || logical.HasVolatile(n) {
 		return n
 	}
 	phases, ok := o.inTwoPhases(n.Calls)
@@ -52,10 +52,10 @@ type earlyGrouping struct {
 // place returns n with the first phase below one of its joins, or nil. The conditions above n read the
 // given columns, and padded says that an outer join above fills in NULLs for n.
 func (e *earlyGrouping) place(n logical.Node, read logical.ColSet, padded bool) logical.Node {
-	if !is[*logical.Join](n) && !is[*logical.Filter](n) || anyVolatile(logical.ExprsOf(n)...) {
+	if !is[*logical.Join](n) && !is[*logical.Filter](n) || logical.HasVolatile(n) {
 		return nil
 	}
-	read = read.Union(logical.ColumnsOf(logical.ExprsOf(n)...))
+	read = read.Union(logical.ReadBy(n))
 	join, ok := n.(*logical.Join)
 	if !ok {
 		if input := e.place(n.Inputs()[0], read, padded); input != nil {
@@ -103,7 +103,7 @@ func (e *earlyGrouping) group(n logical.Node, read logical.ColSet, padded bool) 
 			read = read.Union(cols)
 		}
 	}
-	for _, c := range read.Pick(n.Output()) {
+	for _, c := range read.PickFrom(n) {
 		if !equalIsIdentical(c.T) {
 			return nil
 		}

@@ -154,7 +154,7 @@ func newEnv() *builtin.Env {
 	return &builtin.Env{Context: context.Background(), Settings: types.DefaultSettings()}
 }
 
-func (db database) optimize(sql string, options rules.Options) (*logical.Query, error) {
+func (db database) bind(sql string) (*logical.Query, error) {
 	statements, err := sqlparse.Parse(sql)
 	if err != nil {
 		return nil, err
@@ -163,11 +163,19 @@ func (db database) optimize(sql string, options rules.Options) (*logical.Query, 
 	if err != nil {
 		return nil, err
 	}
+	return bound.Query, nil
+}
+
+func (db database) optimize(sql string, options rules.Options) (*logical.Query, error) {
+	q, err := db.bind(sql)
+	if err != nil {
+		return nil, err
+	}
 	if options.Env == nil {
 		options.Env = newEnv()
 	}
 	options.Library, options.Validate = library(), true
-	return rules.Optimize(bound.Query, options)
+	return rules.Optimize(q, options)
 }
 
 // answer returns the rows of a query, sorted, and its plan.

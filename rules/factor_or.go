@@ -38,5 +38,5 @@ func factorOr(o *optimizer, e logical.Expr) logical.Expr {
 	if slices.ContainsFunc(rest, isTrue) {
 		return logical.Conjunction(common)
 	}
-	return logical.Conjunction(append(common, disjunction(rest)))
+	return logical.Conjunction(append(common, simplifiedOr(rest)))
 }

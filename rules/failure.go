@@ -19,7 +19,7 @@ func (o *optimizer) canFail(e logical.Expr) bool {
 		return false
 	}
 	call, isCall := e.(*logical.Call)
-	return logical.CanFailItself(e) && (!isCall || !o.cannotFailHere(call)) || o.anyCanFail(e.Operands()...)
+	return logical.CanFailItself(e) && (!isCall || !o.cannotFailHere(call)) || logical.AnyOperand(e, o.canFail)
 }
 
 func (o *optimizer) anyCanFail(exprs ...logical.Expr) bool {
@@ -70,9 +70,7 @@ func (o *optimizer) acceptsConstants(e *logical.Call, data int) bool {
 }
 
 // planCanFail reports whether running n may raise an error that depends on the data.
-func (o *optimizer) planCanFail(n logical.Node) bool {
-	return o.nodeCanFail(n) || slices.ContainsFunc(n.Inputs(), o.planCanFail)
-}
+func (o *optimizer) planCanFail(n logical.Node) bool { return logical.AnyNode(n, o.nodeCanFail) }
 
 // nodeCanFail is planCanFail for a node without its inputs.
 func (o *optimizer) nodeCanFail(n logical.Node) bool {
@@ -98,7 +96,7 @@ func (o *optimizer) nodeCanFail(n logical.Node) bool {
 	default:
 		return true
 	}
-	return o.anyCanFail(logical.ExprsOf(n)...)
+	return logical.AnyExpr(n, o.canFail)
 }
 
 var safeAggregates = []string{
@@ -304,16 +302,26 @@ func (o *optimizer) aggregateRange(name string, args []logical.Expr) valueRange 
 
 // homeOf returns the node that defined c when the running rule began, or nil.
 func (o *optimizer) homeOf(c *logical.Column) logical.Node {
-	if o.homes == nil {
-		o.homes = map[logical.ColID]logical.Node{}
-		logical.Walk(o.root, func(n logical.Node) {
-			if !is[*logical.Join](n) && !is[*logical.Filter](n) {
-				// The walk comes to the definition last.
-				for id := range o.Output(n).All() {
-					o.homes[id] = n
-				}
-			}
-		})
+	if len(o.homes) == 0 {
+		o.findHomes()
+	}
+	if int(c.ID) >= len(o.homes) {
+		return nil
 	}
 	return o.homes[c.ID]
+}
+
+func (o *optimizer) findHomes() {
+	for _, n := range o.nodes {
+		if is[*logical.Join](n) || is[*logical.Filter](n) {
+			continue
+		}
+		// The definition comes last.
+		for id := range o.Output(n).All() {
+			for int(id) >= len(o.homes) {
+				o.homes = append(o.homes, nil)
+			}
+			o.homes[id] = n
+		}
+	}
 }

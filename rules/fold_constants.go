@@ -23,7 +23,7 @@ func foldConstants(o *optimizer, n logical.Node) logical.Node {
 		}
 		return n
 	}
-	return mapExprs(n, o.foldTraced)
+	return logical.MapExprs(n, o.foldTraced)
 }
 
 func (o *optimizer) foldTraced(e logical.Expr) logical.Expr {
@@ -51,10 +51,10 @@ func (o *optimizer) fold(e logical.Expr) logical.Expr {
 	if call, ok := e.(*logical.Call); ok && call.Fn.Set != nil {
 		return e
 	}
-	if isStrict(e) && slices.ContainsFunc(e.Operands(), isNull) {
+	if isStrict(e) && logical.AnyOperand(e, isNull) {
 		return logical.NullOf(e.Type())
 	}
-	if !all(e.Operands(), isConst) || logical.IsVolatile(e) || o.failed[e] != nil || o.stopped() {
+	if logical.AnyOperand(e, func(operand logical.Expr) bool { return !isConst(operand) }) || logical.IsVolatile(e) || o.failed[e] != nil || o.stopped() {
 		return e
 	}
 	value, err := eval.Constant(o.Env, e)

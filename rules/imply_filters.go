@@ -1,10 +1,6 @@
 package rules
 
-import (
-	"slices"
-
-	"github.com/penstockdb/penstock/logical"
-)
+import "github.com/penstockdb/penstock/logical"
 
 // implyFilters derives, from an OR that cannot move down, a weaker filter that can.
 //
@@ -44,7 +40,7 @@ func (o *optimizer) impliedForTables(conds []logical.Expr, nodes ...logical.Node
 		return nil
 	}
 	var implied []logical.Expr
-	for _, table := range slices.Concat(mapped(nodes, joinedRelations)...) {
+	for _, table := range joinedRelations(nodes...) {
 		for _, or := range ors {
 			if logical.ColumnsOf(or).SubsetOf(o.Output(table)) {
 				continue
@@ -56,13 +52,6 @@ func (o *optimizer) impliedForTables(conds []logical.Expr, nodes ...logical.Node
 		}
 	}
 	return implied
-}
-
-func joinedRelations(n logical.Node) []logical.Node {
-	if is[*logical.Join](n) || is[*logical.Filter](n) {
-		return slices.Concat(mapped(n.Inputs(), joinedRelations)...)
-	}
-	return []logical.Node{n}
 }
 
 // impliedOn returns a condition on cols alone that is true whenever cond is, and cannot fail, or nil.
@@ -79,7 +68,7 @@ func (o *optimizer) impliedOn(cond logical.Expr, cols logical.ColSet) logical.Ex
 	case len(known) > 0 && is[*logical.And](cond):
 		return logical.Conjunction(known)
 	case len(known) == len(parts):
-		return disjunction(known)
+		return simplifiedOr(known)
 	}
 	return nil
 }

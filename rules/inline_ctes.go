@@ -10,50 +10,89 @@ import (
 //	With(c := q, Filter(Ref(c))) → Filter(q)
 //
 // Not a MATERIALIZED or volatile one, nor into a part of the plan that runs many times.
-func inlineCTEs(o *optimizer, n *logical.With) logical.Node {
-	readers, repeated := readersOf(n.Body, n.ID)
+func inlineCTEs(o *optimizer, root logical.Node) logical.Node {
+	uses, merged := usesOfCTEs(root), map[logical.RelationID]*logical.With{}
+	var visit func(logical.Node) logical.Node
+	visit = func(n logical.Node) logical.Node {
+		switch n := n.(type) {
+		case *logical.With:
+			if o.mergesIntoReaders(n, uses[n.ID]) {
+				merged[n.ID] = withInputs(n, visit(n.Def), n.Body).(*logical.With)
+				return visit(n.Body)
+			}
+		case *logical.Ref:
+			if with := merged[n.ID]; with != nil {
+				def, cols := with.Def, pick(with.DefCols, n.Ordinals)
+				if uses[n.ID].readers > 1 {
+					var fresh map[logical.ColID]logical.Expr
+					def, fresh = o.withFreshColumns(def)
+					cols = substituteColumns(cols, fresh)
+				}
+				return renamed(def, cols, n.Cols)
+			}
+		}
+		return logical.MapInputs(n, visit)
+	}
+	return visit(root)
+}
+
+func (o *optimizer) mergesIntoReaders(n *logical.With, use *cteUse) bool {
 	reason := ""
 	switch {
-	case n.Always || readers == 0:
-		return n
+	case n.Always || use.readers == 0:
+		return false
 	case n.Materialized:
 		reason = "it is MATERIALIZED"
 	case !o.Repeatable(n.Def):
 		reason = "it is volatile"
-	case isPlainScan(n.Def) || !repeated && o.keepsMuchOfTable(n.Def):
-	case readers > 1:
+	case isPlainScan(n.Def) || !use.repeated && o.keepsMuchOfTable(n.Def):
+	case use.readers > 1:
 		reason = "it is read more than once"
-	case repeated:
+	case use.repeated:
 		reason = "its reader runs more than once"
 	}
 	if reason != "" {
 		o.declined("%s is computed by itself: %s", n.Name, reason)
-		return n
+		return false
 	}
 	o.fired("%s merges into its readers", n.Name)
-	return mapRefs(n.Body, n.ID, func(ref *logical.Ref) logical.Node {
-		def, cols := n.Def, pick(n.DefCols, ref.Ordinals)
-		if readers > 1 {
-			var with map[logical.ColID]logical.Expr
-			def, with = o.withFreshColumns(def)
-			cols = substituteColumns(cols, with)
-		}
-		return renamed(def, cols, ref.Cols)
-	})
+	return true
 }
 
-// readersOf counts the Refs to a relation, and reports whether one lies where the plan repeats.
-func readersOf(n logical.Node, id logical.RelationID) (readers int, repeated bool) {
-	if ref, ok := n.(*logical.Ref); ok && ref.ID == id {
-		return 1, false
+// cteUse is how a CTE is read.
+type cteUse struct {
+	readers int
+	// loops counts the repeating parts of the plan around the CTE. repeated says that a reader lies in more.
+	loops    int
+	repeated bool
+}
+
+func usesOfCTEs(root logical.Node) map[logical.RelationID]*cteUse {
+	uses := map[logical.RelationID]*cteUse{}
+	var visit func(n logical.Node, loops int)
+	visit = func(n logical.Node, loops int) {
+		repeatsLast := false
+		switch n := n.(type) {
+		case *logical.With:
+			uses[n.ID] = &cteUse{loops: loops}
+		case *logical.Ref:
+			if use := uses[n.ID]; use != nil {
+				use.readers, use.repeated = use.readers+1, use.repeated || loops > use.loops
+			}
+		case *logical.Join:
+			repeatsLast = n.Dependent
+		case *logical.Recursive:
+			repeatsLast = true
+		}
+		for i, input := range n.Inputs() {
+			if i == 1 && repeatsLast {
+				loops++
+			}
+			visit(input, loops)
+		}
 	}
-	join, _ := n.(*logical.Join)
-	for i, input := range n.Inputs() {
-		count, again := readersOf(input, id)
-		loops := i == 1 && (is[*logical.Recursive](n) || join != nil && join.Dependent)
-		readers, repeated = readers+count, repeated || again || loops && count > 0
-	}
-	return readers, repeated
+	visit(root, 0)
+	return uses
 }
 
 // isPlainScan reports whether reading n again is about as cheap as reading a stored copy.
@@ -97,51 +136,4 @@ func (o *optimizer) keepsMuchOfTable(n logical.Node) bool {
 		}
 		n = n.Inputs()[0]
 	}
-}
-
-// filterCTEs computes only the rows of a shared CTE that one of its readers wants.
-//
-//	With(c := q, ... Filter(Ref(c), y = 1) ... Filter(Ref(c), y = 2)) computes Filter(q, y IN (1, 2))
-//
-// Not a MATERIALIZED one, which is a fence.
-func filterCTEs(o *optimizer, root logical.Node) logical.Node {
-	if with, ok := root.(*logical.With); ok {
-		// A CTE's readers may lie in a later CTE, which gets its own filter first.
-		with = withInputs(with, with.Def, filterCTEs(o, with.Body)).(*logical.With)
-		return withInputs(with, filterCTEs(o, o.wantedRows(with)), with.Body)
-	}
-	return logical.MapInputs(root, func(input logical.Node) logical.Node { return filterCTEs(o, input) })
-}
-
-// wantedRows returns the definition of a CTE without the rows that all its readers drop.
-func (o *optimizer) wantedRows(n *logical.With) logical.Node {
-	if n.Always || n.Materialized || !o.Repeatable(n.Def) {
-		return n.Def
-	}
-	var wanted []logical.Expr
-	logical.Walk(n.Body, func(reader logical.Node) {
-		if filter, ok := reader.(*logical.Filter); ok {
-			if ref, ok := filter.Input.(*logical.Ref); ok && ref.ID == n.ID {
-				if cond := o.impliedOn(logical.Conjunction(filter.Conds), o.Output(ref)); cond != nil {
-					wanted = append(wanted, logical.Substitute(cond, renaming(ref.Cols, pick(n.DefCols, ref.Ordinals))))
-				}
-			}
-		}
-	})
-	if readers, _ := readersOf(n.Body, n.ID); len(wanted) < readers || readers == 0 {
-		o.declined("a reader of %s wants all its rows", n.Name)
-		return n.Def
-	}
-	// The readers check the whole of their conditions. What each column must be is what can move far down.
-	var conds []logical.Expr
-	for _, c := range n.DefCols {
-		if cond := o.impliedOn(disjunction(wanted), logical.SetOf(c)); cond != nil {
-			conds = append(conds, logical.Conjuncts(factorOr(o, cond))...)
-		}
-	}
-	if len(conds) == 0 {
-		return n.Def
-	}
-	o.fired("the readers of %s want only %s", n.Name, conds)
-	return o.sink(n.Def, withoutRepeats(conds))
 }

@@ -28,13 +28,12 @@ func ignoresDuplicates(n *logical.Aggregate) bool {
 
 // visit rewrites n for a reader of the needed columns, which may count how often each row comes.
 func (s semiFinder) visit(n logical.Node, needed logical.ColSet, counted bool) logical.Node {
-	exprs := logical.ExprsOf(n)
-	read := needed.Union(logical.ColumnsOf(exprs...))
-	counted = counted || anyVolatile(exprs...)
+	read, volatile := needed.Union(logical.ReadBy(n)), logical.HasVolatile(n)
+	counted = counted || volatile
 	switch n := n.(type) {
 	case *logical.Filter, *logical.Project, *logical.Union:
 	case *logical.Aggregate:
-		counted = !ignoresDuplicates(n) || anyVolatile(exprs...)
+		counted = !ignoresDuplicates(n) || volatile
 	case *logical.Join:
 		return s.visitJoin(n, needed, read, counted)
 	case *logical.Ref:
@@ -68,6 +67,6 @@ func (s semiFinder) visitJoin(n *logical.Join, needed, read logical.ColSet, coun
 	if n.Dependent {
 		read = read.Union(s.Outer(n.Right))
 	}
-	rightCounted := join.Kind == logical.SingleJoin || join.Kind.GivesRight() && counted || anyVolatile(logical.ExprsOf(n)...)
+	rightCounted := join.Kind == logical.SingleJoin || join.Kind.GivesRight() && counted || logical.HasVolatile(n)
 	return withInputs(join, s.visit(join.Left, read, counted || !s.Repeatable(join.Right)), s.visit(join.Right, read, rightCounted))
 }

@@ -28,6 +28,12 @@ func (s relSet) within(t relSet) bool { return s[0]&^t[0]|s[1]&^t[1]|s[2]&^t[2]|
 func (s relSet) has(rel int) bool     { return s[rel/64]>>(rel%64)&1 != 0 }
 func (s relSet) isEmpty() bool        { return s == relSet{} }
 
+// first returns the lowest member of a set that has one.
+func (s relSet) first() int {
+	i := slices.IndexFunc(s[:], func(word uint64) bool { return word != 0 })
+	return i*64 + bits.TrailingZeros64(s[i])
+}
+
 func (s relSet) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i, word := range s {
@@ -103,7 +109,7 @@ func (o *optimizer) reorderable(n logical.Node) bool {
 	case *logical.Filter:
 		return !anyVolatile(n.Conds...) && o.reorderable(n.Input)
 	case *logical.Join:
-		if n.Dependent || n.Kind == logical.FullJoin || anyVolatile(logical.ExprsOf(n)...) {
+		if n.Dependent || n.Kind == logical.FullJoin || logical.HasVolatile(n) {
 			return false
 		}
 		return n.Kind == logical.InnerJoin || !o.waitsForLeft(n) || !o.hasFailingCond(n.Left)
@@ -121,7 +127,7 @@ func (o *optimizer) hasFailingCond(n logical.Node) bool {
 	if !is[*logical.Join](n) && (!is[*logical.Filter](n) || !is[*logical.Join](n.Inputs()[0])) {
 		return false
 	}
-	return o.anyCanFail(logical.ExprsOf(n)...) || slices.ContainsFunc(n.Inputs(), o.hasFailingCond)
+	return logical.AnyExpr(n, o.canFail) || slices.ContainsFunc(n.Inputs(), o.hasFailingCond)
 }
 
 func (o *optimizer) newJoinGraph(root logical.Node) *joinGraph {
@@ -248,14 +254,24 @@ func (g *joinGraph) equalColumns(cond logical.Expr) (a, b *logical.Column, ok bo
 
 // merged returns the groups with a and b in one.
 func merged(groups [][]*logical.Column, a, b *logical.Column) [][]*logical.Column {
-	joined, rest := partition(groups, func(group []*logical.Column) bool { return slices.Contains(group, a) || slices.Contains(group, b) })
-	group := slices.Concat(joined...)
+	var union []*logical.Column
+	groups = slices.DeleteFunc(groups, func(group []*logical.Column) bool {
+		switch {
+		case !slices.Contains(group, a) && !slices.Contains(group, b):
+			return false
+		case union == nil:
+			union = group
+		default:
+			union = append(union, group...)
+		}
+		return true
+	})
 	for _, c := range []*logical.Column{a, b} {
-		if !slices.Contains(group, c) {
-			group = append(group, c)
+		if !slices.Contains(union, c) {
+			union = append(union, c)
 		}
 	}
-	return append(rest, group)
+	return append(groups, union)
 }
 
 func (g *joinGraph) addClass(cols []*logical.Column) {
@@ -294,7 +310,7 @@ func (g *joinGraph) keySides(cond logical.Expr) (left, right relSet, ok bool) {
 func (g *joinGraph) addPredicate(cond logical.Expr) {
 	p := predicate{cond: cond, rels: g.relationsOf(cond)}
 	nodes := g.nodesOf(p.rels)
-	if r := g.relations[slices.Collect(p.rels.all())[0]]; len(nodes) == 1 && r.join == nil {
+	if r := g.relations[p.rels.first()]; len(nodes) == 1 && r.join == nil {
 		r.node = filtered(r.node, []logical.Expr{cond})
 		return
 	}
@@ -337,7 +353,7 @@ func (g *joinGraph) describeAttached(r *relation) {
 
 // hasKey reports whether a join can run by hashing.
 func (o *optimizer) hasKey(n *logical.Join) bool {
-	return slices.ContainsFunc(logical.ExprsOf(n), func(cond logical.Expr) bool {
+	return logical.AnyExpr(n, func(cond logical.Expr) bool {
 		_, ok := logical.Equality(cond, o.Output(n.Left), o.Output(n.Right))
 		return ok
 	})

@@ -16,10 +16,10 @@ import (
 //
 // Not above what can fail, which would see the rows that f drops.
 func liftLocalWork(o *optimizer, n logical.Node) logical.Node {
-	if len(n.Inputs()) == 0 || o.targetOf(n) == nil || o.remoteCanRun(n) {
+	if o.targetOf(n) == nil || len(n.Inputs()) == 0 || o.remoteCanRun(n) {
 		return n
 	}
-	if anyVolatile(logical.ExprsOf(n)...) {
+	if logical.HasVolatile(n) {
 		// A volatile condition must see the same rows, so only those before it may go.
 		if filter, ok := n.(*logical.Filter); ok && !logical.IsVolatile(filter.Conds[0]) {
 			first := slices.IndexFunc(filter.Conds, logical.IsVolatile)
@@ -58,7 +58,7 @@ func (o *optimizer) localWork(n logical.Node) (localWork, bool) {
 	if o.remoteCanRun(n) {
 		return localWork{n, nil, map[logical.ColID]logical.Expr{}}, true
 	}
-	if !is[*logical.Filter](n) && !is[*logical.Project](n) || anyVolatile(logical.ExprsOf(n)...) {
+	if !is[*logical.Filter](n) && !is[*logical.Project](n) || logical.HasVolatile(n) {
 		return localWork{}, false
 	}
 	work, ok := o.localWork(n.Inputs()[0])
@@ -73,7 +73,7 @@ func (o *optimizer) localWork(n logical.Node) (localWork, bool) {
 			work.values[item.Col.ID] = item.Expr
 		}
 	}
-	return work, all(logical.ExprsOf(n), isSmall)
+	return work, !logical.AnyExpr(n, isLarge)
 }
 
 // splitFilter filters by the conditions that the server can take, and then by the rest.
@@ -173,7 +173,7 @@ func (o *optimizer) groupBelowLocalWork(n *logical.Aggregate) logical.Node {
 			read = read.Union(logical.ColumnsOf(key.Expr))
 		}
 	}
-	for _, c := range read.Pick(work.remote.Output()) {
+	for _, c := range read.PickFrom(work.remote) {
 		if _, first.Keys = o.keepAmong(first.Keys, c, work.remote); !equalIsIdentical(c.T) {
 			o.declined("%s runs here: what it reads may tell equal values of %s apart, as 1.0 and 1.00", n, c)
 			return n

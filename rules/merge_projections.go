@@ -66,19 +66,25 @@ func withOwnNames(rewritten, original logical.Node, aliases map[logical.ColID]lo
 
 // withoutAliases turns the items that rename a column of the input into that column, and notes the names.
 func (o *optimizer) withoutAliases(items []logical.Item, input logical.Node, aliases map[logical.ColID]logical.Expr) (kept []logical.Item, changed bool) {
+	isAlias := func(item logical.Item) bool {
+		c, ok := item.Expr.(*logical.Column)
+		return ok && c != item.Col && c.T.Equal(item.Col.T) && o.Output(input).Has(c)
+	}
+	if !slices.ContainsFunc(items, isAlias) {
+		return items, false
+	}
 	seen := map[logical.ColID]bool{}
 	for _, item := range items {
-		if c, ok := item.Expr.(*logical.Column); ok && c != item.Col && c.T.Equal(item.Col.T) && o.Output(input).Has(c) {
-			o.fired("%s is another name for %s", item.Col, c)
-			aliases[item.Col.ID] = c
-			item.Col, changed = c, true
+		if isAlias(item) {
+			o.fired("%s is another name for %s", item.Col, item.Expr)
+			aliases[item.Col.ID], item.Col = item.Expr, item.Expr.(*logical.Column)
 		}
 		if !seen[item.Col.ID] {
 			seen[item.Col.ID] = true
 			kept = append(kept, item)
 		}
 	}
-	return kept, changed
+	return kept, true
 }
 
 // mergeProjections computes a projection's columns in the projection or aggregate that reads them, and
@@ -98,12 +104,12 @@ func mergeProjections(o *optimizer, n logical.Node) logical.Node {
 	if !ok {
 		return n
 	}
-	if anyVolatile(exprsOf(below.Items)...) {
+	if logical.HasVolatile(below) {
 		o.declined("%s is volatile", below)
 		return n
 	}
 	merged := substituted(withInputs(n, below.Input), definitions(below.Items))
-	if !all(logical.ExprsOf(merged), isSmall) {
+	if logical.AnyExpr(merged, isLarge) {
 		return n
 	}
 	o.fired("%s merges into the node above it", below)
@@ -167,17 +173,17 @@ func hoistProjections(o *optimizer, n logical.Node) logical.Node {
 // hoistable returns n if it is a projection of a join that may move above its reader.
 func (o *optimizer) hoistable(n, reader logical.Node) *logical.Project {
 	project, ok := n.(*logical.Project)
-	if !ok || len(joinedRelations(project.Input)) < 2 {
+	if !ok || !isJoined(project.Input) {
 		return nil
 	}
-	read := logical.ColumnsOf(logical.ExprsOf(reader)...)
+	read := logical.ReadBy(reader)
 	for _, item := range project.Items {
-		if logical.IsVolatile(item.Expr) || read.Has(item.Col) && (!isSmall(item.Expr) || o.canFail(item.Expr)) {
+		if logical.IsVolatile(item.Expr) || read.Has(item.Col) && (isLarge(item.Expr) || o.canFail(item.Expr)) {
 			o.declined("%s stays below %s: it is volatile or can fail", item.Expr, reader)
 			return nil
 		}
 	}
-	if !all(logical.ExprsOf(substituted(reader, definitions(project.Items))), isSmall) {
+	if logical.AnyExpr(substituted(reader, definitions(project.Items)), isLarge) {
 		return nil
 	}
 	o.fired("%s moves above %s", project, reader)

@@ -19,15 +19,23 @@ func filtered(n logical.Node, conds []logical.Expr) logical.Node {
 	return &logical.Filter{Input: n, Conds: conds}
 }
 
+// underFilter undoes filtered.
+func underFilter(n logical.Node) (logical.Node, []logical.Expr) {
+	if filter, ok := n.(*logical.Filter); ok {
+		return filter.Input, filter.Conds
+	}
+	return n, nil
+}
+
 // withConds returns conds followed by those of more that it lacks.
 func withConds(conds []logical.Expr, more ...logical.Expr) []logical.Expr {
-	all := slices.Clone(conds)
+	all := append(make([]logical.Expr, 0, len(conds)+len(more)), conds...)
 	for _, cond := range more {
 		if len(conds) > mostCompared || !containsExpr(conds, cond) || logical.IsVolatile(cond) {
 			all = append(all, cond)
 		}
 	}
-	return all
+	return slices.Clip(all)
 }
 
 // mostCompared bounds the lists whose members are compared each with each.
@@ -84,8 +92,10 @@ func computed(items []logical.Item) []logical.Item {
 // definitions maps the columns that the items compute to their expressions.
 func definitions(items []logical.Item) map[logical.ColID]logical.Expr {
 	with := map[logical.ColID]logical.Expr{}
-	for _, item := range computed(items) {
-		with[item.Col.ID] = item.Expr
+	for _, item := range items {
+		if !item.PassesThrough() {
+			with[item.Col.ID] = item.Expr
+		}
 	}
 	return with
 }
@@ -104,26 +114,12 @@ func sortColumns(keys []logical.SortKey) []*logical.Column {
 
 func anyVolatile(exprs ...logical.Expr) bool { return slices.ContainsFunc(exprs, logical.IsVolatile) }
 
-// mapExprs applies f to the node's own expressions. It returns n itself if none changes.
-func mapExprs(n logical.Node, f func(logical.Expr) logical.Expr) logical.Node {
-	changed := false
-	rewritten := n.MapExprs(func(e logical.Expr) logical.Expr {
-		replacement := f(e)
-		changed = changed || replacement != e
-		return replacement
-	})
-	if changed {
-		return rewritten
-	}
-	return n
-}
-
 // substituted replaces columns in the node's own expressions.
 func substituted(n logical.Node, with map[logical.ColID]logical.Expr) logical.Node {
 	if len(with) == 0 {
 		return n
 	}
-	return mapExprs(n, func(e logical.Expr) logical.Expr { return logical.Substitute(e, with) })
+	return logical.MapExprs(n, func(e logical.Expr) logical.Expr { return logical.Substitute(e, with) })
 }
 
 func substituteAll(exprs []logical.Expr, with map[logical.ColID]logical.Expr) []logical.Expr {
@@ -133,9 +129,9 @@ func substituteAll(exprs []logical.Expr, with map[logical.ColID]logical.Expr) []
 // mostInlined bounds the expressions that substitution builds, which could else double at each step.
 const mostInlined = 2000
 
-func isSmall(e logical.Expr) bool {
+func isLarge(e logical.Expr) bool {
 	size := 0
-	return !logical.Contains(e, func(logical.Expr) bool { size++; return size > mostInlined })
+	return logical.Contains(e, func(logical.Expr) bool { size++; return size > mostInlined })
 }
 
 // rewriteBelow applies f to every node of a plan, inputs first.
@@ -145,10 +141,8 @@ func rewriteBelow(n logical.Node, f func(logical.Node) logical.Node) logical.Nod
 
 // withInputs is n.WithInputs, but returns n itself if they are its own.
 func withInputs(n logical.Node, inputs ...logical.Node) logical.Node {
-	if slices.Equal(inputs, n.Inputs()) {
-		return n
-	}
-	return n.WithInputs(inputs)
+	next := -1
+	return logical.MapInputs(n, func(logical.Node) logical.Node { next++; return inputs[next] })
 }
 
 // rejoined returns a join like n of other inputs and conditions.
@@ -156,6 +150,32 @@ func rejoined(n *logical.Join, left, right logical.Node, on []logical.Expr) *log
 	join := *n
 	join.Left, join.Right, join.On = left, right, on
 	return &join
+}
+
+// joinedRelations returns what lies below the joins and filters at the top of the nodes.
+func joinedRelations(nodes ...logical.Node) (relations []logical.Node) {
+	var collect func(logical.Node)
+	collect = func(n logical.Node) {
+		switch n := n.(type) {
+		case *logical.Filter:
+			collect(n.Input)
+		case *logical.Join:
+			collect(n.Left)
+			collect(n.Right)
+		default:
+			relations = append(relations, n)
+		}
+	}
+	for _, n := range nodes {
+		collect(n)
+	}
+	return relations
+}
+
+// isJoined reports whether n is a join, or filters over one.
+func isJoined(n logical.Node) bool {
+	filter, ok := n.(*logical.Filter)
+	return ok && isJoined(filter.Input) || is[*logical.Join](n)
 }
 
 func withKind(n *logical.Join, kind logical.JoinKind) *logical.Join {
@@ -188,15 +208,22 @@ func is[T any](v any) bool {
 }
 
 func mapped[T, U any](s []T, f func(T) U) []U {
-	var out []U
-	for _, element := range s {
-		out = append(out, f(element))
+	if len(s) == 0 {
+		return nil
+	}
+	out := make([]U, len(s))
+	for i, element := range s {
+		out[i] = f(element)
 	}
 	return out
 }
 
-func where[T any](s []T, test func(T) bool) []T {
-	passed, _ := partition(s, test)
+func where[T any](s []T, test func(T) bool) (passed []T) {
+	for _, element := range s {
+		if test(element) {
+			passed = append(passed, element)
+		}
+	}
 	return passed
 }
 

@@ -17,7 +17,7 @@ import (
 // Not by a key whose equal values can differ, as 1.0 and 1.00 do: the operator might tell them apart.
 func aggregateBelowOperator(o *optimizer, n *logical.Aggregate) logical.Node {
 	op, ok := n.Input.(*logical.Operator)
-	if !ok || !isPure(op, extension.Map, extension.Filter, extension.FlatMap) || anyVolatile(logical.ExprsOf(n)...) {
+	if !ok || !isPure(op, extension.Map, extension.Filter, extension.FlatMap) || logical.HasVolatile(n) {
 		return n
 	}
 	mayDrop := op.Call.Kind != extension.Map
@@ -26,7 +26,7 @@ func aggregateBelowOperator(o *optimizer, n *logical.Aggregate) logical.Node {
 		return groupedBelow(n, op)
 	}
 	input, args := op.In[0].Node, slices.Concat(mapped(n.Calls, callExprs)...)
-	keys := logical.ColumnsOf(slices.Concat(op.In[0].Args, exprsOf(n.Keys))...).Pick(input.Output())
+	keys := logical.ColumnsOf(slices.Concat(op.In[0].Args, exprsOf(n.Keys))...).PickFrom(input)
 	first := &logical.Aggregate{Input: input, Keys: logical.PassThrough(keys)}
 	phases, splits := o.inTwoPhases(n.Calls)
 	var reason string
@@ -40,7 +40,7 @@ func aggregateBelowOperator(o *optimizer, n *logical.Aggregate) logical.Node {
 	case len(keys) == 0 || o.Groups(input, exprsOf(first.Keys))*leastReduction > o.Rows(input) && (!o.remoteCanRun(first) || !o.remoteGroupingPays(first)):
 		reason = "what it reads has too many distinct values for a first grouping to pay"
 	default:
-		first.Calls = phases.first
+		first = &logical.Aggregate{Input: input, Keys: first.Keys, Calls: phases.first}
 		o.fired("%s runs once for each group of %s", op, first)
 		return phases.over(n, carryingAll(op, first), n.Keys)
 	}
@@ -59,14 +59,14 @@ func obstacleToGrouping(n *logical.Aggregate, op *logical.Operator) string {
 	late, early := partition(n.Keys, func(key logical.Item) bool { return logical.ColumnsOf(key.Expr).Intersects(written) })
 	read := logical.ColumnsOf(op.In[0].Args...)
 	keys := logical.SetOf(columnsOf(where(early, logical.Item.PassesThrough))...)
-	switch column := obstacleInColumns(op, logical.ColumnsOf(logical.ExprsOf(&logical.Aggregate{Calls: n.Calls})...)); {
+	switch column := obstacleInColumns(op, logical.ReadBy(&logical.Aggregate{Calls: n.Calls})); {
 	case column != "":
 		return "an aggregate reads " + column
 	case n.Sets != nil || len(early) == 0 || !read.SubsetOf(keys) || !all(late, logical.Item.PassesThrough):
 		return "the operator reads more than the keys of the groups"
 	case !all(read.Pick(columnsOf(early)), func(c *logical.Column) bool { return equalIsIdentical(c.T) }):
 		return tellsKeysApart
-	case anyVolatile(logical.ExprsOf(n)...):
+	case logical.HasVolatile(n):
 		return "the aggregate is volatile"
 	}
 	return ""

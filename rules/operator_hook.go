@@ -19,7 +19,7 @@ func (o *optimizer) ask(n *logical.Operator, cols logical.ColSet, step func(name
 	}
 	names := map[logical.ColID]string{}
 	var mentioned []string
-	for _, c := range cols.Pick(n.Output()) {
+	for _, c := range cols.PickFrom(n) {
 		declared, ok := n.Declared(c)
 		if !ok || declared.Rewritten || !n.Call.HasOnce(declared.Name) {
 			return extension.Step{}, extension.Append
@@ -215,7 +215,7 @@ func (o *optimizer) offerAggregate(aggregate *logical.Aggregate, n *logical.Oper
 	if !isPlainGrouping(aggregate) {
 		return aggregate
 	}
-	step, decision := o.ask(n, logical.ColumnsOf(logical.ExprsOf(aggregate)...), func(name func(*logical.Column) string) extension.Step {
+	step, decision := o.ask(n, logical.ReadBy(aggregate), func(name func(*logical.Column) string) extension.Step {
 		return extension.Step{Grouping: groupingOf(aggregate, name)}
 	})
 	switch {

@@ -37,10 +37,7 @@ func joinBeforeCostlyOperator(o *optimizer, n *logical.Join) logical.Node {
 
 // operatorUnderFilter returns the operator that works by row at the top of n, and the conditions on it.
 func operatorUnderFilter(n logical.Node) (*logical.Operator, []logical.Expr) {
-	var conds []logical.Expr
-	if filter, ok := n.(*logical.Filter); ok {
-		n, conds = filter.Input, filter.Conds
-	}
+	n, conds := underFilter(n)
 	if op, ok := n.(*logical.Operator); ok && op.Call.Kind.ByRow() && !anyVolatile(conds...) {
 		return op, conds
 	}
@@ -49,7 +46,7 @@ func operatorUnderFilter(n logical.Node) (*logical.Operator, []logical.Expr) {
 
 // obstacleToDelay judges running op after a join that has op's input on the given side.
 func (o *optimizer) obstacleToDelay(op *logical.Operator, join *logical.Join, side int) string {
-	switch column := obstacleInColumns(op, logical.ColumnsOf(logical.ExprsOf(join)...)); {
+	switch column := obstacleInColumns(op, logical.ReadBy(join)); {
 	case op.IsVolatile():
 		return promiseless(op)
 	case column != "":

@@ -43,7 +43,7 @@ func dropsRows(n logical.Node) bool {
 
 // passingInputs lists the inputs of n whose rows it gives as they are, if at all.
 func passingInputs(n logical.Node) []int {
-	if anyVolatile(logical.ExprsOf(n)...) {
+	if logical.HasVolatile(n) {
 		return nil
 	}
 	switch n := n.(type) {
@@ -73,7 +73,7 @@ func readBy(n logical.Node) logical.ColSet {
 	case *logical.Project:
 		return logical.ColumnsOf(exprsOf(computed(n.Items))...)
 	}
-	return logical.ColumnsOf(logical.ExprsOf(n)...)
+	return logical.ReadBy(n)
 }
 
 // mapLift is the search for a map to run after top.
@@ -154,7 +154,7 @@ func passingArguments(late *logical.Operator, n logical.Node, inputs []logical.N
 	case *logical.Project:
 		written := logical.SetOf(late.Written...)
 		items := where(n.Items, func(item logical.Item) bool { return !written.Has(item.Col) })
-		missing := readBy(late).Minus(logical.SetOf(columnsOf(items)...)).Pick(inputs[0].Output())
+		missing := readBy(late).Minus(logical.SetOf(columnsOf(items)...)).PickFrom(inputs[0])
 		return &logical.Project{Input: inputs[0], Items: append(items, logical.PassThrough(missing)...)}
 	}
 	return n.WithInputs(inputs)

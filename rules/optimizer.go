@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/source/remote"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/logical"
 )
@@ -102,17 +103,27 @@ type optimizer struct {
 	// root is the plan as the running rule got it. The fields below remember what was derived from it.
 	root logical.Node
 	*logical.Analysis
-	nodes []logical.Node
+	nodes       []logical.Node
+	readsRemote bool
 	// idle names the rules that have found nothing to do in it.
-	idle   []string
-	homes  map[logical.ColID]logical.Node
+	idle []string
+	// homes has, by ColID, the node that defines each column, once homeOf has been asked.
+	homes  []logical.Node
 	ranges map[logical.Expr]valueRange
 }
 
 func (o *optimizer) begin(root logical.Node) {
-	o.root, o.Analysis, o.homes, o.ranges = root, logical.Analyze(root), nil, map[logical.Expr]valueRange{}
-	o.nodes, o.idle = nil, nil
-	logical.Walk(root, func(n logical.Node) { o.nodes = append(o.nodes, n) })
+	if o.Analysis == nil {
+		o.Analysis, o.ranges = logical.Analyze(root), map[logical.Expr]valueRange{}
+	} else {
+		o.Follow(root)
+		clear(o.ranges)
+	}
+	o.root, o.nodes, o.idle, o.homes, o.readsRemote = root, o.nodes[:0], o.idle[:0], o.homes[:0], false
+	logical.Walk(root, func(n logical.Node) {
+		scan, _ := n.(*logical.Scan)
+		o.nodes, o.readsRemote = append(o.nodes, n), o.readsRemote || scan != nil && is[*remote.Table](scan.Table)
+	})
 }
 
 func (o *optimizer) run(r rule) error {
@@ -154,17 +165,23 @@ func bottomUp(name string, rewrite func(*optimizer, logical.Node) logical.Node) 
 
 // on makes a bottom-up rule for one kind of node.
 func on[N logical.Node](name string, rewrite func(*optimizer, N) logical.Node) rule {
-	everywhere := bottomUp(name, func(o *optimizer, n logical.Node) logical.Node {
-		if n, ok := n.(N); ok {
-			return rewrite(o, n)
-		}
-		return n
-	})
-	return rule{name, func(o *optimizer, root logical.Node) logical.Node {
-		if root == o.root && !slices.ContainsFunc(o.nodes, func(n logical.Node) bool { return is[N](n) }) {
+	return ifAny[N](rule{name, func(o *optimizer, root logical.Node) logical.Node {
+		return rewriteBelow(root, func(n logical.Node) logical.Node {
+			if n, ok := n.(N); ok && !o.stopped() {
+				return rewrite(o, n)
+			}
+			return n
+		})
+	}})
+}
+
+// ifAny skips a rule for a plan that has no node of one kind.
+func ifAny[N logical.Node](r rule) rule {
+	return rule{r.name, func(o *optimizer, root logical.Node) logical.Node {
+		if !slices.ContainsFunc(o.nodes, func(n logical.Node) bool { return is[N](n) }) {
 			return root
 		}
-		return everywhere.apply(o, root)
+		return r.apply(o, root)
 	}}
 }
 
@@ -183,7 +200,7 @@ func onExprs(name string, rewrite func(*optimizer, logical.Expr) logical.Expr) r
 			}
 			return rewritten
 		}
-		return mapExprs(n, visit)
+		return logical.MapExprs(n, visit)
 	})
 }
 

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"context"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -24,5 +25,28 @@ func TestPlanningStopsAtItsDeadlineOrWhenCancelled(t *testing.T) {
 	cancel()
 	if _, err := db.optimize(sql, rules.Options{Env: env}); !sqlerr.Is(err, sqlerr.QueryCanceled) {
 		t.Errorf("cancelled: %v", err)
+	}
+}
+
+// BenchmarkPlanning binds and optimizes the queries of each file in testdata.
+func BenchmarkPlanning(b *testing.B) {
+	db := shopDatabase()
+	for _, path := range caseFiles(b) {
+		cases := readCases(b, path)
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				for _, c := range cases {
+					q, err := db.bind(c.sql)
+					if err == nil {
+						_, err = rules.Optimize(q, rules.Options{Env: newEnv(), Library: library()})
+					}
+					if err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*len(cases)), "µs/query")
+		})
 	}
 }

@@ -80,7 +80,7 @@ func (g *joinGraph) mergeGreedily(parts []*joinPlan) []*joinPlan {
 	propose := func(p *joinPlan, others []*joinPlan) {
 		for _, other := range others {
 			if joined, ok := g.join(other, p, nil); ok {
-				candidates = append(candidates, &joined)
+				candidates = append(candidates, new(joined))
 			}
 		}
 	}
@@ -188,7 +188,7 @@ func (g *joinGraph) estimate(l, r *joinPlan) float64 {
 	if attached := r.attached(); attached != nil {
 		rows = l.rows * attached.growth
 	}
-	var keys []logical.KeyPair
+	keys := make([]logical.KeyPair, 0, 4)
 	for i := range g.classes {
 		if c := &g.classes[i]; c.links(l, r) {
 			left, right := g.representatives(c, l, r)

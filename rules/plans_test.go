@@ -30,7 +30,7 @@ type planCase struct {
 	expects                map[string][]string
 }
 
-func readCases(t *testing.T, path string) []planCase {
+func readCases(t testing.TB, path string) []planCase {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -54,7 +54,7 @@ func readCases(t *testing.T, path string) []planCase {
 	return cases
 }
 
-func caseFiles(t *testing.T) []string {
+func caseFiles(t testing.TB) []string {
 	paths, err := filepath.Glob("testdata/*.txt")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases: %v", err)

@@ -1,10 +1,6 @@
 package rules
 
-import (
-	"slices"
-
-	"github.com/penstockdb/penstock/logical"
-)
+import "github.com/penstockdb/penstock/logical"
 
 // prefilter sends a copy that cannot fail below the joins that a condition itself must wait for.
 //
@@ -17,9 +13,12 @@ func prefilter(o *optimizer, n *logical.Filter) logical.Node {
 		return n
 	}
 	for _, cond := range n.Conds {
+		if !o.canFail(cond) {
+			continue
+		}
 		read := logical.ColumnsOf(cond)
 		inOneRelation := !all(joinedRelations(input), func(r logical.Node) bool { return !read.SubsetOf(o.Output(r)) })
-		if read.IsEmpty() || !inOneRelation || !o.canFail(cond) {
+		if read.IsEmpty() || !inOneRelation {
 			continue
 		}
 		if !logical.IsImmutable(cond) {
@@ -40,7 +39,7 @@ func prefilter(o *optimizer, n *logical.Filter) logical.Node {
 // The join order then moves the semi join down to a.
 func prefilterBySubquery(o *optimizer, n *logical.Filter) logical.Node {
 	join, ok := n.Input.(*logical.Join)
-	if !ok || join.Kind != logical.SingleJoin || join.Dependent || len(join.On) > 0 || len(joinedRelations(join.Left)) < 2 {
+	if !ok || join.Kind != logical.SingleJoin || join.Dependent || len(join.On) > 0 || !isJoined(join.Left) {
 		return n
 	}
 	conds := where(n.Conds, func(cond logical.Expr) bool {
@@ -60,5 +59,5 @@ func prefilterBySubquery(o *optimizer, n *logical.Filter) logical.Node {
 }
 
 func hasCTE(n logical.Node) bool {
-	return is[*logical.With](n) || slices.ContainsFunc(n.Inputs(), hasCTE)
+	return logical.AnyNode(n, func(n logical.Node) bool { return is[*logical.With](n) })
 }

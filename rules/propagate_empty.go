@@ -68,8 +68,10 @@ func givesNoRows(n logical.Node) bool {
 
 // changesData reports whether n holds a CTE that must run even if nothing reads it.
 func changesData(n logical.Node) bool {
-	with, ok := n.(*logical.With)
-	return ok && with.Always || slices.ContainsFunc(n.Inputs(), changesData)
+	return logical.AnyNode(n, func(n logical.Node) bool {
+		with, ok := n.(*logical.With)
+		return ok && with.Always
+	})
 }
 
 func (o *optimizer) withoutMatches(n *logical.Join) logical.Node {

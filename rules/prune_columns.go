@@ -15,21 +15,27 @@ const removeUnusedJoinsRule = "remove_unused_joins"
 //
 // A volatile expression stays, as in PostgreSQL.
 func pruneColumns(o *optimizer, root logical.Node) logical.Node {
-	p := pruner{o, map[logical.RelationID]map[int]bool{}}
-	return p.prune(root, logical.SetOf(o.result...))
+	p := pruner{o, map[logical.RelationID]map[int]bool{}, map[logical.RelationID][]int{}}
+	if root = p.prune(root, logical.SetOf(o.result...)); len(p.narrowed) == 0 {
+		return root
+	}
+	return rewriteBelow(root, p.renumbered)
 }
 
 type pruner struct {
 	*optimizer
 	// read has, for each shared relation, the ordinals that its Refs still read.
 	read map[logical.RelationID]map[int]bool
+	// narrowed has, for those that have lost columns, the former ordinals of the rest.
+	narrowed map[logical.RelationID][]int
 }
 
 // prune returns n with at least the needed columns. These may include columns that n does not have.
 func (p pruner) prune(n logical.Node, needed logical.ColSet) logical.Node {
 	switch n := n.(type) {
 	case *logical.Scan:
-		if kept := placesOf(n.Cols, needed); len(kept) < len(n.Cols) {
+		if !all(n.Cols, needed.Has) {
+			kept := placesOf(n.Cols, needed)
 			p.fired("%s reads %d of %d columns", n.Name, len(kept), len(n.Cols))
 			scan := *n
 			scan.Cols, scan.Ordinals = pick(n.Cols, kept), pick(n.Ordinals, kept)
@@ -37,7 +43,8 @@ func (p pruner) prune(n logical.Node, needed logical.ColSet) logical.Node {
 		}
 		return n
 	case *logical.Values:
-		if kept := placesOf(n.Cols, needed); len(kept) < len(n.Cols) && p.Repeatable(n) {
+		if !all(n.Cols, needed.Has) && p.Repeatable(n) {
+			kept := placesOf(n.Cols, needed)
 			return &logical.Values{Cols: pick(n.Cols, kept), Rows: mapped(n.Rows, func(row []logical.Expr) []logical.Expr { return pick(row, kept) })}
 		}
 		return n
@@ -63,7 +70,8 @@ func (p pruner) prune(n logical.Node, needed logical.ColSet) logical.Node {
 		}
 		return p.pruneInputs(n, logical.ColSet{})
 	case *logical.Union:
-		if kept := placesOf(n.Cols, needed); len(kept) < len(n.Cols) {
+		if !all(n.Cols, needed.Has) {
+			kept := placesOf(n.Cols, needed)
 			n = &logical.Union{Branches: n.Branches, Cols: pick(n.Cols, kept), From: mapped(n.From, func(from []*logical.Column) []*logical.Column { return pick(from, kept) })}
 		}
 		return p.pruneInputs(n, logical.ColSet{})
@@ -75,7 +83,7 @@ func (p pruner) prune(n logical.Node, needed logical.ColSet) logical.Node {
 
 // pruneInputs prunes the inputs of n to what n reads and what it hands on.
 func (p pruner) pruneInputs(n logical.Node, handedOn logical.ColSet) logical.Node {
-	needed := handedOn.Union(logical.ColumnsOf(logical.ExprsOf(n)...))
+	needed := handedOn.Union(logical.ReadBy(n))
 	return logical.MapInputs(n, func(input logical.Node) logical.Node { return p.prune(input, needed) })
 }
 
@@ -93,44 +101,44 @@ func placesOf(cols []*logical.Column, set logical.ColSet) []int {
 func pick[T any](s []T, places []int) []T { return mapped(places, func(i int) T { return s[i] }) }
 
 func (p pruner) pruneProject(n *logical.Project, needed logical.ColSet) logical.Node {
-	items := where(n.Items, func(item logical.Item) bool {
+	used := func(item logical.Item) bool {
 		if !needed.Has(item.Col) && logical.IsVolatile(item.Expr) {
 			p.declined("%s is unused but volatile", item.Expr)
 			return true
 		}
 		return needed.Has(item.Col)
-	})
-	if all(items, func(item logical.Item) bool { return item.PassesThrough() && p.Output(n.Input).Has(item.Col) }) {
-		return p.prune(n.Input, logical.SetOf(columnsOf(items)...))
 	}
-	if len(items) < len(n.Items) {
-		n = &logical.Project{Input: n.Input, Items: items}
+	if !all(n.Items, used) {
+		n = &logical.Project{Input: n.Input, Items: where(n.Items, used)}
+	}
+	if all(n.Items, logical.Item.PassesThrough) && logical.OutputSet(n).SubsetOf(p.Output(n.Input)) {
+		return p.prune(n.Input, logical.OutputSet(n))
 	}
 	return p.pruneInputs(n, logical.ColSet{})
 }
 
 func (p pruner) pruneAggregate(n *logical.Aggregate, needed logical.ColSet) logical.Node {
-	calls := where(n.Calls, func(call logical.AggregateCall) bool { return needed.Has(call.Col) || anyVolatile(call.Args...) })
-	if len(calls) == 0 && len(n.Keys) == 0 && n.Sets == nil && p.Repeatable(n) {
+	used := func(call logical.AggregateCall) bool { return needed.Has(call.Col) || anyVolatile(call.Args...) }
+	if len(n.Keys) == 0 && n.Sets == nil && !slices.ContainsFunc(n.Calls, used) && p.Repeatable(n) {
 		return logical.OneRow()
 	}
-	if len(calls) < len(n.Calls) {
+	if !all(n.Calls, used) {
 		aggregate := *n
-		aggregate.Calls = calls
+		aggregate.Calls = where(n.Calls, used)
 		n = &aggregate
 	}
 	return p.pruneInputs(n, logical.ColSet{})
 }
 
 func (p pruner) pruneWindow(n *logical.Window, needed logical.ColSet) logical.Node {
-	calls := where(n.Calls, func(call logical.WindowCall) bool { return needed.Has(call.Col) || anyVolatile(call.Args...) })
-	if len(calls) == 0 {
+	used := func(call logical.WindowCall) bool { return needed.Has(call.Col) || anyVolatile(call.Args...) }
+	if !slices.ContainsFunc(n.Calls, used) {
 		p.fired("nothing reads %s", n)
 		return p.prune(n.Input, needed)
 	}
-	if len(calls) < len(n.Calls) {
+	if !all(n.Calls, used) {
 		window := *n
-		window.Calls = calls
+		window.Calls = where(n.Calls, used)
 		n = &window
 	}
 	return p.pruneInputs(n, needed)
@@ -140,7 +148,7 @@ func (p pruner) pruneJoin(n *logical.Join, needed logical.ColSet) logical.Node {
 	if p.isUnused(n, needed) {
 		return p.prune(n.Left, needed)
 	}
-	needed = needed.Union(logical.ColumnsOf(logical.ExprsOf(n)...))
+	needed = needed.Union(logical.ReadBy(n))
 	right := p.prune(n.Right, needed)
 	if n.Dependent {
 		needed = needed.Union(p.Outer(right))
@@ -148,17 +156,25 @@ func (p pruner) pruneJoin(n *logical.Join, needed logical.ColSet) logical.Node {
 	return withInputs(n, p.prune(n.Left, needed), right)
 }
 
+// addsAny reports whether a join adds one of the columns to those of its left side.
+func (p pruner) addsAny(n *logical.Join, cols logical.ColSet) bool {
+	if n.Mark != nil {
+		return cols.Has(n.Mark)
+	}
+	return n.Kind.GivesRight() && cols.Intersects(p.Output(n.Right))
+}
+
 // isUnused reports whether a join gives each left row once, and nothing reads what it adds.
 func (p pruner) isUnused(n *logical.Join, needed logical.ColSet) bool {
 	keepsRows := keepsLeft(n.Kind) || n.Kind == logical.InnerJoin && len(n.On) == 0 && p.ExactlyOneRow(n.Right)
-	if !keepsRows || needed.Intersects(p.Output(n).Minus(p.Output(n.Left))) || !p.enabled(removeUnusedJoinsRule) {
+	if !keepsRows || p.addsAny(n, needed) || !p.enabled(removeUnusedJoinsRule) {
 		return false
 	}
 	switch {
 	case n.Kind == logical.LeftJoin && !p.MatchesOnce(n.Right, n.On):
 		p.record(removeUnusedJoinsRule, false, "%s adds no column that is used, but may repeat rows", n)
 		return false
-	case !p.Repeatable(n.Right) || anyVolatile(logical.ExprsOf(n)...):
+	case !p.Repeatable(n.Right) || logical.HasVolatile(n):
 		return false
 	}
 	p.record(removeUnusedJoinsRule, true, "nothing reads what %s adds", n)
@@ -166,7 +182,8 @@ func (p pruner) isUnused(n *logical.Join, needed logical.ColSet) bool {
 }
 
 func (p pruner) pruneRef(n *logical.Ref, needed logical.ColSet) logical.Node {
-	if kept := placesOf(n.Cols, needed); len(kept) < len(n.Cols) {
+	if !all(n.Cols, needed.Has) {
+		kept := placesOf(n.Cols, needed)
 		n = &logical.Ref{ID: n.ID, Name: n.Name, Cols: pick(n.Cols, kept), Ordinals: pick(n.Ordinals, kept)}
 	}
 	if p.read[n.ID] == nil {
@@ -192,11 +209,7 @@ func (p pruner) pruneWith(n *logical.With, needed logical.ColSet) logical.Node {
 		}
 	}
 	if len(kept) < len(n.DefCols) {
-		with.DefCols = pick(n.DefCols, kept)
-		with.Body = mapRefs(with.Body, n.ID, func(ref *logical.Ref) logical.Node {
-			ordinals := mapped(ref.Ordinals, func(ordinal int) int { return slices.Index(kept, ordinal) })
-			return &logical.Ref{ID: ref.ID, Name: ref.Name, Cols: ref.Cols, Ordinals: ordinals}
-		})
+		with.DefCols, p.narrowed[n.ID] = pick(n.DefCols, kept), kept
 	}
 	with.Def = p.prune(n.Def, logical.SetOf(with.DefCols...))
 	if with.Def == n.Def && with.Body == n.Body && len(kept) == len(n.DefCols) {
@@ -205,12 +218,15 @@ func (p pruner) pruneWith(n *logical.With, needed logical.ColSet) logical.Node {
 	return &with
 }
 
-// mapRefs replaces each Ref to a relation.
-func mapRefs(n logical.Node, id logical.RelationID, f func(*logical.Ref) logical.Node) logical.Node {
-	return rewriteBelow(n, func(n logical.Node) logical.Node {
-		if ref, ok := n.(*logical.Ref); ok && ref.ID == id {
-			return f(ref)
-		}
+// renumbered gives a Ref the ordinals that its columns have in what is left of their relation.
+func (p pruner) renumbered(n logical.Node) logical.Node {
+	ref, ok := n.(*logical.Ref)
+	if !ok || p.narrowed[ref.ID] == nil {
 		return n
+	}
+	ordinals := mapped(ref.Ordinals, func(former int) int {
+		ordinal, _ := slices.BinarySearch(p.narrowed[ref.ID], former)
+		return ordinal
 	})
+	return &logical.Ref{ID: ref.ID, Name: ref.Name, Cols: ref.Cols, Ordinals: ordinals}
 }

@@ -36,7 +36,7 @@ func (o *optimizer) guardOf(n *logical.Join) []logical.Expr {
 
 // pullUp returns a plan without the dependent join n, or nil.
 func (o *optimizer) pullUp(n *logical.Join) logical.Node {
-	if !o.Repeatable(n.Right) || anyVolatile(logical.ExprsOf(n)...) {
+	if !o.Repeatable(n.Right) || logical.HasVolatile(n) {
 		return nil
 	}
 	l := lifter{o, o.Output(n.Left)}
@@ -56,7 +56,7 @@ func (o *optimizer) pullUp(n *logical.Join) logical.Node {
 	case *logical.Values:
 		return o.pullUp(rejoined(n, n.Left, o.valuesAsProject(right), n.On))
 	case *logical.Limit:
-		asksForAny := !n.Kind.GivesRight() && !logical.ColumnsOf(logical.ExprsOf(n)...).Intersects(o.Output(right))
+		asksForAny := !n.Kind.GivesRight() && !logical.ReadBy(n).Intersects(o.Output(right))
 		if count, offset, ok := constantLimit(right); ok && asksForAny && count > 0 && offset == 0 {
 			return o.pullUp(rejoined(n, n.Left, right.Input, n.On))
 		}
@@ -88,7 +88,7 @@ func (o *optimizer) pullUpProject(n *logical.Join, project *logical.Project) log
 		}
 		return filtered(extended(pulled, items...), n.On)
 	}
-	read := logical.ColumnsOf(logical.ExprsOf(n)...)
+	read := logical.ReadBy(n)
 	if slices.ContainsFunc(items, func(item logical.Item) bool { return read.Has(item.Col) && o.canFail(item.Expr) }) {
 		return nil
 	}
@@ -215,7 +215,7 @@ func (l lifter) liftJoin(n *logical.Join) (logical.Node, []logical.Expr, bool) {
 func (l lifter) liftAcross(n, input logical.Node, conds []logical.Expr) (logical.Node, []logical.Expr, bool) {
 	switch n := n.(type) {
 	case *logical.Project:
-		missing := logical.ColumnsOf(conds...).Minus(l.Output(n)).Pick(input.Output())
+		missing := logical.ColumnsOf(conds...).Minus(l.Output(n)).PickFrom(input)
 		return &logical.Project{Input: input, Items: slices.Concat(n.Items, logical.PassThrough(missing))}, conds, true
 	case *logical.Aggregate:
 		keys, conds, ok := l.asKeys(n.Keys, conds, input)
@@ -272,7 +272,7 @@ func withoutOrder(n logical.Node) (logical.Node, []logical.SortKey) {
 		}
 	case *logical.Project:
 		input, order := withoutOrder(n.Input)
-		missing := logical.SetOf(sortColumns(order)...).Minus(logical.OutputSet(n)).Pick(input.Output())
+		missing := logical.SetOf(sortColumns(order)...).Minus(logical.OutputSet(n)).PickFrom(input)
 		return &logical.Project{Input: input, Items: slices.Concat(n.Items, logical.PassThrough(missing))}, order
 	}
 	return n, nil

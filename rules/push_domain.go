@@ -44,7 +44,7 @@ func (o *optimizer) joinThroughDomain(n *logical.Join) logical.Node {
 	d.cols = outer.Pick(d.left)
 	reason := ""
 	switch {
-	case !o.Repeatable(n.Right) || anyVolatile(logical.ExprsOf(n)...):
+	case !o.Repeatable(n.Right) || logical.HasVolatile(n):
 		reason = "it is volatile"
 	case !renamable(n.Left) || outer.IsEmpty():
 		reason = "the outer rows cannot be shared"

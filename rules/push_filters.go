@@ -149,7 +149,7 @@ func (o *optimizer) sinkThroughItems(n logical.Node, items []logical.Item, conds
 	with := definitions(items)
 	moved, kept := o.split(n, conds, func(cond logical.Expr) string {
 		switch inlined := logical.Substitute(cond, with); {
-		case !isSmall(inlined):
+		case isLarge(inlined):
 			return "it would grow too large"
 		case logical.IsVolatile(inlined):
 			return "it reads a volatile column, which would be computed twice"

@@ -89,7 +89,7 @@ func (o *optimizer) limited(n logical.Node, t topN) logical.Node {
 		}
 		return t.over(n.WithInputs(branches))
 	case *logical.Join:
-		if keepsLeft(n.Kind) && keys.SubsetOf(o.Output(n.Left)) && !anyVolatile(logical.ExprsOf(n)...) {
+		if keepsLeft(n.Kind) && keys.SubsetOf(o.Output(n.Left)) && !logical.HasVolatile(n) {
 			o.fired("%s needs at most %d left rows", n, t.withSkipped().count)
 			return t.over(rejoined(n, o.limited(n.Left, t.withSkipped()), n.Right, n.On))
 		}
@@ -101,7 +101,7 @@ func (o *optimizer) limited(n logical.Node, t topN) logical.Node {
 }
 
 func (o *optimizer) limitedProject(n *logical.Project, t topN, keys logical.ColSet) logical.Node {
-	if anyVolatile(exprsOf(n.Items)...) {
+	if logical.HasVolatile(n) {
 		o.declined("the limit stays above %s, which is volatile", n)
 		return t.over(n)
 	}

@@ -40,7 +40,7 @@ func (o *optimizer) withConditionsInTurn(n logical.Node) logical.Node {
 // withInputsFenced is the stricter guard for a statement that hides values: nothing that can fail, not only a
 // condition, meets a row that its inputs leave out. Its error would tell of rows that a view hides.
 func (o *optimizer) withInputsFenced(n logical.Node) logical.Node {
-	canFail := o.anyCanFail(logical.ExprsOf(n)...)
+	canFail := logical.AnyExpr(n, o.canFail)
 	return logical.MapInputs(n, func(input logical.Node) logical.Node { return fencedIf(canFail, input) })
 }
 

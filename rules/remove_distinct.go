@@ -17,7 +17,7 @@ func removeDistinct(o *optimizer, n *logical.Aggregate) logical.Node {
 		}
 		o.declined("the input of %s may have duplicates", n)
 	}
-	if !ignoresDuplicates(n) || anyVolatile(logical.ExprsOf(n)...) {
+	if !ignoresDuplicates(n) || logical.HasVolatile(n) {
 		return n
 	}
 	return withInputs(n, o.withDuplicates(n.Input))
@@ -29,7 +29,7 @@ func isDistinct(n *logical.Aggregate) bool {
 
 // withDuplicates returns n for a reader to which it makes no difference how often a row comes.
 func (o *optimizer) withDuplicates(n logical.Node) logical.Node {
-	if anyVolatile(logical.ExprsOf(n)...) {
+	if logical.HasVolatile(n) {
 		return n
 	}
 	switch n := n.(type) {

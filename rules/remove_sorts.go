@@ -38,7 +38,7 @@ func (o *optimizer) withoutSorts(n logical.Node, orderSeen bool) logical.Node {
 			o.declined("%s takes its rows in order", n)
 		}
 	case *logical.Project, *logical.Filter, *logical.Unnest, *logical.Union:
-		orderSeen = orderSeen || anyVolatile(logical.ExprsOf(n)...)
+		orderSeen = orderSeen || logical.HasVolatile(n)
 	case *logical.Operator:
 		orderSeen = orderSeen || n.IsVolatile() || !n.Call.Kind.ByRow()
 	case *logical.With:

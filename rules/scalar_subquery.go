@@ -41,7 +41,7 @@ func (l lifter) overScalarAggregate(n *logical.Join) logical.Node {
 			matches = append(matches, substituteAll(step.Conds, values)...)
 		case *logical.Project:
 			for _, item := range computed(step.Items) {
-				if values[item.Col.ID] = logical.Substitute(item.Expr, values); !isSmall(values[item.Col.ID]) {
+				if values[item.Col.ID] = logical.Substitute(item.Expr, values); isLarge(values[item.Col.ID]) {
 					return nil
 				}
 			}

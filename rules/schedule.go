@@ -1,6 +1,10 @@
 package rules
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/penstockdb/penstock/logical"
+)
 
 // fold opens the schedule. It is apart because a failing constant fails even with the rules off.
 var fold = bottomUp("fold_constants", foldConstants)
@@ -23,7 +27,7 @@ func schedule() []rule {
 		bottomUp("simplify_conditions", simplifyConditions),
 	}
 	filter := []rule{
-		{"reduce_outer_joins", reduceOuterJoins},
+		ifAny[*logical.Join](rule{"reduce_outer_joins", reduceOuterJoins}),
 		push,
 		on("mark_to_semi", markToSemi),
 		on("left_to_anti", leftToAnti),
@@ -31,13 +35,14 @@ func schedule() []rule {
 	}
 	return slices.Concat(
 		// One plan out of the query's parts.
-		[]rule{prune, on("inline_ctes", inlineCTEs)}, tidy, simplify, filter,
+		[]rule{prune, ifAny[*logical.With](rule{"inline_ctes", inlineCTEs})}, tidy, simplify, filter,
 		[]rule{{"remove_sorts", removeSorts}, on("remove_distinct", removeDistinct)}, tidy,
 		// Subqueries become joins.
 		[]rule{on(pullUpCorrelationRule, pullUpCorrelation), {"push_domain", pushDomain}}, filter, filter,
 		// Filters reach every table that they can.
 		[]rule{fold}, simplify,
-		[]rule{push, bottomUp("imply_filters", implyFilters), {"carry_constants", carryConstants}, {"filter_ctes", filterCTEs}},
+		[]rule{push, bottomUp("imply_filters", implyFilters), ifAny[*logical.Join](rule{"carry_constants", carryConstants})},
+		[]rule{ifAny[*logical.With](rule{"filter_ctes", filterCTEs})},
 		[]rule{fold, bottomUp("propagate_empty", propagateEmpty), {"remove_sorts", removeSorts}}, tidy,
 		// Aggregates are computed from others.
 		[]rule{on(routeRule, routeToProviders), {"share_ranges", shareRanges}},
@@ -51,7 +56,7 @@ func schedule() []rule {
 			{"order_joins", orderJoins},
 		}, tidy,
 		[]rule{
-			{"inner_to_semi", innerToSemi},
+			ifAny[*logical.Join](rule{"inner_to_semi", innerToSemi}),
 			on("join_before_costly_operator", joinBeforeCostlyOperator),
 			on("share_aggregates", unlessRemote(shareAggregates)),
 			on("split_distinct", unlessRemote(splitDistinct)),
@@ -62,8 +67,10 @@ func schedule() []rule {
 			on("reduce_group_keys", unlessRemote(reduceGroupKeys)),
 			on("case_to_filter", caseToFilter),
 		}, tidy,
-		[]rule{on("push_limits", pushLimits), on("choose_build_side", chooseBuildSide), prune, bottomUp("run_maps_late", runMapsLate), prune},
-		[]rule{bottomUp(offerStepsRule, offerSteps), on("call_once_per_value", callOncePerValue), on("use_indexes", useIndexes), on("select_locations", selectLocations)},
+		[]rule{on("push_limits", pushLimits), on("choose_build_side", chooseBuildSide), prune},
+		[]rule{ifAny[*logical.Operator](bottomUp("run_maps_late", runMapsLate)), prune},
+		[]rule{ifAny[*logical.Operator](bottomUp(offerStepsRule, offerSteps)), on("call_once_per_value", callOncePerValue)},
+		[]rule{on("use_indexes", useIndexes), on("select_locations", selectLocations)},
 		[]rule{bottomUp("lift_local_work", liftLocalWork), {sendToRemoteRule, sendToRemote}},
 	)
 }

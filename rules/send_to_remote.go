@@ -18,7 +18,7 @@ const sendToRemoteRule = "send_to_remote"
 //
 // Not a join whose rows far outnumber those of its inputs, unless the server also reduces them again.
 func sendToRemote(o *optimizer, n logical.Node) logical.Node {
-	if o.stopped() {
+	if !o.readsRemote || o.stopped() {
 		return n
 	}
 	if target := o.targetOf(n); target != nil {
@@ -37,6 +37,9 @@ func sendToRemote(o *optimizer, n logical.Node) logical.Node {
 
 // targetOf returns the server that has all the tables of a plan, or nil.
 func (o *optimizer) targetOf(n logical.Node) *remote.Target {
+	if !o.readsRemote {
+		return nil
+	}
 	// Whoever reads the table reports what is wrong with it.
 	target, _ := remote.TargetOf(n)
 	if target == nil || !readsOnly(n, target) {

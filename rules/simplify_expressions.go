@@ -91,11 +91,9 @@ func disjuncts(e logical.Expr) []logical.Expr {
 	return []logical.Expr{e}
 }
 
-func disjunction(terms []logical.Expr) logical.Expr {
-	if terms = gatherLists(withoutRepeats(slices.Concat(mapped(terms, disjuncts)...))); len(terms) == 1 {
-		return terms[0]
-	}
-	return &logical.Or{Terms: terms}
+// simplifiedOr is logical.Disjunction in the form that simplifyExpression gives.
+func simplifiedOr(terms []logical.Expr) logical.Expr {
+	return logical.Disjunction(gatherLists(withoutRepeats(disjuncts(&logical.Or{Terms: terms}))))
 }
 
 func withTerms(e logical.Expr, terms []logical.Expr) logical.Expr {
@@ -105,12 +103,22 @@ func withTerms(e logical.Expr, terms []logical.Expr) logical.Expr {
 	return withOperands(e, terms)
 }
 
+// withoutRepeats returns terms itself if none repeats.
 func withoutRepeats(terms []logical.Expr) []logical.Expr {
 	var kept []logical.Expr
-	for _, term := range terms {
-		if len(kept) > mostCompared || !containsExpr(kept, term) || logical.IsVolatile(term) {
+	for i, term := range terms {
+		earlier := terms[:i]
+		if kept != nil {
+			earlier = kept
+		}
+		if len(earlier) <= mostCompared && containsExpr(earlier, term) && !logical.IsVolatile(term) {
+			kept = slices.Clip(earlier)
+		} else if kept != nil {
 			kept = append(kept, term)
 		}
+	}
+	if kept == nil {
+		return terms
 	}
 	return kept
 }

@@ -14,7 +14,7 @@ import (
 // once for each k.
 func splitDistinct(o *optimizer, n *logical.Aggregate) logical.Node {
 	distinct, plain := partition(n.Calls, func(call logical.AggregateCall) bool { return call.Distinct })
-	if len(distinct) == 0 || anyVolatile(logical.ExprsOf(n)...) {
+	if len(distinct) == 0 || logical.HasVolatile(n) {
 		return n
 	}
 	alike := all(distinct, func(call logical.AggregateCall) bool {

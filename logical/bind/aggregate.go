@@ -71,7 +71,7 @@ func (s *scope) aggregateCall(c *call) (logical.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(level.aggregates, func(other logical.AggregateCall) bool { return sameAggregate(aggregate, other) }); i >= 0 {
+	if i := level.aggregateIndex.findOrAdd(c.args, len(level.aggregates), func(i int) bool { return sameAggregate(aggregate, level.aggregates[i]) }); i >= 0 {
 		aggregate = level.aggregates[i]
 	} else {
 		aggregate.Col = s.ids.NewColumn(c.name, c.result)
@@ -163,13 +163,11 @@ func aggregateExprs(c logical.AggregateCall) []logical.Expr {
 }
 
 func sameAggregate(a, b logical.AggregateCall) bool {
-	if a.Fn != b.Fn || a.Distinct != b.Distinct || len(a.Args) != len(b.Args) ||
-		!slices.EqualFunc(a.OrderBy, b.OrderBy, func(x, y logical.OrderedExpr) bool { return x.Order == y.Order }) {
-		return false
-	}
-	exprs := aggregateExprs(a)
-	return slices.EqualFunc(exprs, aggregateExprs(b), equal) && !slices.ContainsFunc(exprs, isVolatile)
+	return a.Fn == b.Fn && a.Distinct == b.Distinct && slices.EqualFunc(a.Args, b.Args, equal) && equal(a.Filter, b.Filter) &&
+		slices.EqualFunc(a.OrderBy, b.OrderBy, sameOrder) && !slices.ContainsFunc(aggregateExprs(a), isVolatile)
 }
+
+func sameOrder(a, b logical.OrderedExpr) bool { return a.Order == b.Order && equal(a.Expr, b.Expr) }
 
 // groupingCall is GROUPING(args), a mask of those that a row's grouping set lacks.
 type groupingCall struct {

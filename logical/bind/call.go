@@ -109,6 +109,15 @@ func (s *scope) arguments(n *pg.FuncCall) (c *call, err error) {
 	return c, nil
 }
 
+// contenders returns the built-in overloads of a name that a call may mean. There can be dozens, and an
+// exact one wins over them all.
+func (b *binder) contenders(name string, args []types.Type) []*builtin.Function {
+	if exact := b.Library.Exact(name, args...); exact != nil && !exact.Variadic {
+		return []*builtin.Function{exact}
+	}
+	return b.Library.Overloads(name)
+}
+
 func signatureOf(f *builtin.Function) overload.Signature {
 	return overload.Signature{Args: f.Args, Result: f.Result, ArgNames: f.ArgNames, Optional: len(f.Defaults), Variadic: f.Variadic}
 }
@@ -127,6 +136,9 @@ func (s *scope) resolve(c *call) (logical.Expr, error) {
 	functions, routines := s.Library.Overloads(c.name), s.Catalog.Routines(c.schema, c.name)
 	if c.schema != "" && len(routines) > 0 {
 		functions = nil
+	}
+	if len(routines) == 0 && len(c.argNames) == 0 && !c.FuncVariadic {
+		functions = s.contenders(c.name, typesOf(c.args))
 	}
 	match, err := overload.Choose(c.signatures(functions, routines), overload.Call{Args: typesOf(c.args), Names: c.argNames})
 	if err != nil || isTypeName(c.name) && !slices.EqualFunc(match.Params, typesOf(c.args), types.Type.SameBase) {

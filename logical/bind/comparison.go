@@ -86,7 +86,7 @@ func (s *scope) compareRows(name string, left, right []logical.Expr, location in
 	}
 	switch {
 	case name == "<>":
-		return disjunction(terms), nil
+		return logical.Disjunction(terms), nil
 	case name == "=" || len(terms) == 1:
 		return logical.Conjunction(terms), nil
 	}
@@ -106,7 +106,7 @@ func (s *scope) orderRows(name string, left, right []logical.Expr, location int3
 		return nil, err
 	}
 	rest, err := s.compareRows(name, left[1:], right[1:], location)
-	return shared.around(disjunction([]logical.Expr{decides, logical.Conjunction([]logical.Expr{ties, rest})})), err
+	return shared.around(logical.Disjunction([]logical.Expr{decides, logical.Conjunction([]logical.Expr{ties, rest})})), err
 }
 
 // distinct binds IS DISTINCT FROM or its opposite.
@@ -129,7 +129,7 @@ func (s *scope) distinct(how builtin.Comparison, left, right comparand, location
 		}
 	}
 	if how == builtin.Distinct {
-		return disjunction(terms), nil
+		return logical.Disjunction(terms), nil
 	}
 	return logical.Conjunction(terms), nil
 }
@@ -161,9 +161,9 @@ func (s *scope) between(n *pg.A_Expr) (logical.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	above, below, inside, either := ">=", "<=", logical.Conjunction, disjunction
+	above, below, inside, either := ">=", "<=", logical.Conjunction, logical.Disjunction
 	if n.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN || n.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM {
-		above, below, inside, either = "<", ">", disjunction, logical.Conjunction
+		above, below, inside, either = "<", ">", logical.Disjunction, logical.Conjunction
 	}
 	var shared sharing
 	value, ranges := s.shareFields(&shared, operands[0]), [][2]comparand{{operands[1], operands[2]}}

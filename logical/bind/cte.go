@@ -128,9 +128,7 @@ func (s *scope) readCTE(c *cte, location int32) (*fromItem, error) {
 }
 
 func (b *binder) reference(id logical.RelationID, name string, fields []ResultColumn) *fromItem {
-	ref := &logical.Ref{ID: id, Name: name}
-	for i, f := range fields {
-		ref.Cols, ref.Ordinals = append(ref.Cols, b.ids.NewColumn(f.Name, f.Type)), append(ref.Ordinals, i)
-	}
+	ref := &logical.Ref{ID: id, Name: name, Ordinals: ordinals(len(fields))}
+	ref.Cols = mapped(fields, func(f ResultColumn) *logical.Column { return b.ids.NewColumn(f.Name, f.Type) })
 	return fromOutput(name, &output{node: ref, cols: ref.Cols, fields: fields})
 }

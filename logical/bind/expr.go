@@ -139,23 +139,13 @@ func (s *scope) boolean(n *pg.BoolExpr) (logical.Expr, error) {
 	case pg.BoolExprType_AND_EXPR:
 		construct, combine = "AND", logical.Conjunction
 	case pg.BoolExprType_OR_EXPR:
-		construct, combine = "OR", disjunction
+		construct, combine = "OR", logical.Disjunction
 	}
 	terms, err := tryEach(n.Args, func(arg *pg.Node) (logical.Expr, error) { return s.operandOf(construct, arg, types.Bool) })
 	if err != nil {
 		return nil, err
 	}
 	return combine(terms), nil
-}
-
-func disjunction(terms []logical.Expr) logical.Expr {
-	switch len(terms) {
-	case 0:
-		return logical.False
-	case 1:
-		return terms[0]
-	}
-	return &logical.Or{Terms: terms}
 }
 
 func not(e logical.Expr) logical.Expr { return &logical.Not{Arg: e} }

@@ -62,7 +62,10 @@ func (g *groupBy) product(elements []*pg.Node) ([][]int, error) {
 		var longer [][]int
 		for _, set := range sets {
 			for _, choice := range choices {
-				longer = append(longer, slices.Concat(set, choice))
+				if len(choices) > 1 {
+					set = slices.Clip(set)
+				}
+				longer = append(longer, append(set, choice...))
 			}
 		}
 		sets = longer

@@ -119,6 +119,9 @@ func (g *grouping) moveColumn(c *logical.Column, inSubquery bool) logical.Expr {
 	if i := g.keyIndex(c); i >= 0 {
 		return g.node.Keys[i].Col
 	}
+	if i := slices.IndexFunc(g.merges, func(merge logical.Item) bool { return merge.Col == c }); i >= 0 {
+		return g.move(g.merges[i].Expr)
+	}
 	if g.followsFromKeys(c) {
 		return g.carry(c)
 	}

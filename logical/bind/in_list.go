@@ -56,7 +56,7 @@ func (s *scope) inList(n *pg.A_Expr, operator string) (logical.Expr, error) {
 	if operator == "<>" {
 		return shared.around(logical.Conjunction(terms)), nil
 	}
-	return shared.around(disjunction(terms)), nil
+	return shared.around(logical.Disjunction(terms)), nil
 }
 
 // firstReadSince returns the first use of this level's columns from an index of references on, or nil.

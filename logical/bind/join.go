@@ -28,11 +28,12 @@ func (s *scope) join(n *pg.JoinExpr) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	items := slices.Concat(left.items, right.items)
-	whole, using, condition, err := s.joinCondition(n, left.top(), right.top(), items)
+	items := append(left.items, right.items...)
+	merged, condition, err := s.joinCondition(n, left.top(), right.top(), items)
 	if err != nil {
 		return nil, err
 	}
+	whole := joinedItem(left.top(), right.top(), merged)
 	leftItems, rightItems := s.declared[firstDeclared:split], s.declared[split:]
 	joined := &fromItem{}
 	switch n.Jointype {
@@ -42,24 +43,23 @@ func (s *scope) join(n *pg.JoinExpr) (*fromItem, error) {
 		joined.node = s.leftJoin(right.node, left.node, condition, leftItems)
 	case pg.JoinType_JOIN_FULL:
 		joined.node = s.fullJoin(left.node, right.node, condition, whole, leftItems, rightItems)
+		joined.node = s.computeLongMerges(joined.node, whole.columns[:len(merged)])
 	default:
 		joined.node = s.innerJoin(left.node, right, condition)
 	}
 
 	s.declared = append(s.declared, whole)
 	if n.JoinUsingAlias != nil {
-		merged := &rangeItem{name: n.JoinUsingAlias.Aliasname, columns: slices.Clone(whole.columns[:using])}
-		if err := checkDistinctNames(items, []*rangeItem{merged}); err != nil {
+		using := &rangeItem{name: n.JoinUsingAlias.Aliasname, columns: slices.Clone(whole.columns[:len(merged)])}
+		if err := checkDistinctNames(items, []*rangeItem{using}); err != nil {
 			return nil, err
 		}
-		items, s.declared = append(items, merged), append(s.declared, merged)
+		items, s.declared = append(items, using), append(s.declared, using)
 	}
 	for _, item := range items {
-		if item.qualifiedOnly = true; n.Alias == nil && item.name != "" {
-			joined.items = append(joined.items, item)
-		}
+		item.qualifiedOnly = true
 	}
-	joined.items = append(joined.items, whole)
+	joined.items = append(slices.DeleteFunc(items, func(item *rangeItem) bool { return n.Alias != nil || item.name == "" }), whole)
 	return joined, whole.rename(n.Alias)
 }
 
@@ -87,40 +87,51 @@ func (s *scope) rightSide(node *pg.Node, left *fromItem, padsLeft, padsRight boo
 	return right, checkDistinctNames(left.items, right.items)
 }
 
-// joinCondition binds ON, USING or NATURAL. It also returns the join's columns, of which the first
-// few are merged.
-func (s *scope) joinCondition(n *pg.JoinExpr, left, right *rangeItem, items []*rangeItem) (whole *rangeItem, merged int, condition logical.Expr, err error) {
+// joinCondition binds ON, USING or NATURAL. It also returns the columns that the last two merge.
+func (s *scope) joinCondition(n *pg.JoinExpr, left, right *rangeItem, items []*rangeItem) (merged []itemColumn, condition logical.Expr, err error) {
+	if n.Quals != nil {
+		defer s.seeing(items)()
+		condition, err = s.condition(n.Quals, inJoin)
+		return nil, condition, err
+	}
 	names := identifiers(n.UsingClause)
 	if n.IsNatural {
-		for _, l := range left.visible() {
-			if slices.ContainsFunc(right.visible(), func(r itemColumn) bool { return r.name == l.name }) {
-				names = append(names, l.name)
-			}
-		}
+		names = commonNames(left, right)
 	}
-	whole = &rangeItem{}
 	var terms []logical.Expr
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
-			return nil, 0, nil, sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name)
+			return nil, nil, sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name)
 		}
 		column, term, err := s.using(name, left, right, n.Jointype)
 		if err != nil {
-			return nil, 0, nil, err
+			return nil, nil, err
 		}
-		whole.columns, terms = append(whole.columns, column), append(terms, term)
+		merged, terms = append(merged, column), append(terms, term)
 	}
-	for _, c := range slices.Concat(left.columns, right.columns) {
-		if !slices.Contains(names, c.name) {
-			whole.columns = append(whole.columns, c)
+	return merged, logical.Conjunction(terms), nil
+}
+
+func commonNames(left, right *rangeItem) (names []string) {
+	for _, l := range left.columns {
+		if !l.hidden && slices.ContainsFunc(right.columns, func(r itemColumn) bool { return !r.hidden && r.name == l.name }) {
+			names = append(names, l.name)
 		}
 	}
-	if n.Quals == nil {
-		return whole, len(names), logical.Conjunction(terms), nil
+	return names
+}
+
+// joinedItem returns the columns of a join: the merged ones, then the others of each side. A left side
+// without a name cannot be read again, so a chain of joins hands on one list.
+func joinedItem(left, right *rangeItem, merged []itemColumn) *rangeItem {
+	var columns []itemColumn
+	if left.name == "" {
+		columns, left.columns = left.columns, nil
 	}
-	defer s.seeing(items)()
-	condition, err = s.condition(n.Quals, inJoin)
-	return whole, 0, condition, err
+	columns = slices.DeleteFunc(append(append(columns, left.columns...), right.columns...), func(c itemColumn) bool {
+		return slices.ContainsFunc(merged, func(m itemColumn) bool { return m.name == c.name })
+	})
+	return &rangeItem{columns: slices.Insert(columns, 0, merged...)}
 }
 
 // using returns the one column that a join has for a name in USING, and the test that its sides agree.
@@ -197,6 +208,22 @@ func (s *scope) fullJoin(left, right logical.Node, condition logical.Expr, whole
 	}
 	markPadded(leftItems, &join.Left)
 	markPadded(rightItems, &join.Right)
+	return node
+}
+
+// maxMerged is the most sides that a column of FULL JOIN ... USING reads before it is computed.
+const maxMerged = 8
+
+// computeLongMerges gives a column of their own to merged values that have grown long. Each join of a chain
+// would else carry and test the keys of all the tables before it.
+func (s *scope) computeLongMerges(node logical.Node, merged []itemColumn) logical.Node {
+	for i, c := range merged {
+		if value, ok := c.expr.(*logical.Coalesce); ok && len(value.Args) >= maxMerged {
+			col := s.ids.NewColumn(c.name, value.T)
+			node, merged[i].expr = s.extend(node, logical.Item{Col: col, Expr: value}), col
+			s.merges = append(s.merges, logical.Item{Col: col, Expr: value})
+		}
+	}
 	return node
 }
 

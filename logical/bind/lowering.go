@@ -192,7 +192,7 @@ func mayFail(join *logical.Join) bool {
 	if join.Test != nil && risky(join.Test) || join.Kind == logical.SingleJoin && !isOneRow(join.Right) {
 		return true
 	}
-	return anyExpr(join.Right, risky) || anyNode(join.Right, func(n logical.Node) bool {
+	return anyExpr(join.Right, risky) || logical.AnyNode(join.Right, func(n logical.Node) bool {
 		switch n := n.(type) {
 		case *logical.Scan, *logical.Values, *logical.Filter, *logical.Project, *logical.Sort, *logical.Union:
 			return false

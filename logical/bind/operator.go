@@ -107,11 +107,7 @@ func (b *binder) resolveOperator(name string, left, right logical.Expr, location
 	if key.prefix {
 		call.Args = call.Args[1:]
 	}
-	overloads := b.Library.Overloads(name)
-	// An operator has dozens of overloads, and an exact one wins over them all.
-	if exact := b.Library.Exact(name, call.Args...); exact != nil {
-		overloads = []*builtin.Function{exact}
-	}
+	overloads := b.contenders(name, call.Presumed())
 	match, err := overload.Choose(mapped(overloads, signatureOf), call)
 	if err != nil {
 		return nil, locate(key.explain(err), location)

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"reflect"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -70,45 +69,6 @@ func isSubquery(e logical.Expr) bool {
 
 func hasSubquery(e logical.Expr) bool { return logical.Contains(e, isSubquery) }
 
-// equal is logical.EqualExprs for expressions that may hold placeholders.
-func equal(a, b logical.Expr) bool { return renaming(nil).equal(a, b) }
-
-// renaming pairs the columns that two expressions each define for themselves.
-type renaming [][2]*logical.Column
-
-func (r renaming) equal(a, b logical.Expr) bool {
-	if a == b {
-		return true
-	}
-	if reflect.TypeOf(a) != reflect.TypeOf(b) {
-		return false
-	}
-	switch a := a.(type) {
-	case *logical.Column:
-		return slices.Contains(r, [2]*logical.Column{a, b.(*logical.Column)})
-	case *literal:
-		b := b.(*literal)
-		return a.value == b.value && a.param == b.param
-	case *let:
-		b := b.(*let)
-		return r.equal(a.value, b.value) && append(slices.Clip(r), [2]*logical.Column{a.col, b.col}).equal(a.body, b.body)
-	case *subquery:
-		b := b.(*subquery)
-		if a.subplan != b.subplan {
-			if !slices.EqualFunc(a.args, b.args, r.equal) || !sameSyntax(a.syntax, b.syntax) {
-				return false
-			}
-			theirs := b.node.Output()
-			for i, c := range a.node.Output()[:min(len(a.node.Output()), len(theirs))] {
-				r = append(slices.Clip(r), [2]*logical.Column{c, theirs[i]})
-			}
-		}
-		return r.equal(a.expr, b.expr)
-	}
-	operands := a.Operands()
-	return slices.EqualFunc(operands, b.Operands(), r.equal) && logical.EqualExprs(a, b.WithOperands(operands))
-}
-
 // isVolatile is logical.IsVolatile, also for what lies in subqueries.
 func isVolatile(e logical.Expr) bool {
 	return logical.IsVolatile(e) || logical.Contains(e, func(e logical.Expr) bool {
@@ -117,14 +77,9 @@ func isVolatile(e logical.Expr) bool {
 	})
 }
 
-// anyNode reports whether test holds for some node of a plan.
-func anyNode(plan logical.Node, test func(logical.Node) bool) bool {
-	return test(plan) || slices.ContainsFunc(plan.Inputs(), func(input logical.Node) bool { return anyNode(input, test) })
-}
-
 // anyExpr reports whether test holds for some whole expression of a plan.
 func anyExpr(plan logical.Node, test func(logical.Expr) bool) bool {
-	return anyNode(plan, func(n logical.Node) bool { return slices.ContainsFunc(logical.ExprsOf(n), test) })
+	return logical.AnyNode(plan, func(n logical.Node) bool { return logical.AnyExpr(n, test) })
 }
 
 // reads reports whether an expression reads any of cols, in its subqueries too.
@@ -147,7 +102,7 @@ func planReads(plan logical.Node, cols logical.ColSet) bool {
 // mapColumns replaces columns throughout a plan. f may change only those that the plan reads from outside.
 func mapColumns(plan logical.Node, f func(*logical.Column) logical.Expr) logical.Node {
 	below := logical.MapInputs(plan, func(input logical.Node) logical.Node { return mapColumns(input, f) })
-	return below.MapExprs(func(e logical.Expr) logical.Expr { return replaceColumns(e, f) })
+	return logical.MapExprs(below, func(e logical.Expr) logical.Expr { return replaceColumns(e, f) })
 }
 
 // replaceColumns is mapColumns for an expression and its subqueries, of which each must have one placeholder.

@@ -105,7 +105,7 @@ func (s *scope) namedRelation(name *pg.RangeVar) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	item := &rangeItem{name: name.Relname, schema: relation.Schema, relation: relation}
+	item := &rangeItem{name: name.Relname, schema: relation.Schema, relation: relation, columns: make([]itemColumn, 0, len(cols))}
 	resolved := findResolved(s.within.names, name)
 	for i, a := range relation.Columns {
 		if resolved != nil {
@@ -134,9 +134,8 @@ func (b *binder) rowsOf(relation *Relation) (logical.Node, []*logical.Column, er
 		if table, ok := relation.Table.(source.Personal); ok && b.within.role != 0 {
 			scan.Table = table.As(b.within.role)
 		}
-		for i, a := range relation.Columns {
-			scan.Cols, scan.Ordinals = append(scan.Cols, b.ids.NewColumn(a.Name, a.Type)), append(scan.Ordinals, i)
-		}
+		scan.Cols = mapped(relation.Columns, func(a Attribute) *logical.Column { return b.ids.NewColumn(a.Name, a.Type) })
+		scan.Ordinals = ordinals(len(scan.Cols))
 		return scan, scan.Cols, nil
 	}
 	if b.isExpanding(relation.OID) {

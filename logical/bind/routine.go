@@ -103,7 +103,7 @@ func (s *scope) routineCall(c *call) (e logical.Expr, err error) {
 		return nil, locate(err, c.Location)
 	}
 	if c.routine.Strict && len(args) > 0 {
-		e = &logical.Case{Args: []logical.Expr{disjunction(mapped(args, isNull)), logical.NullOf(e.Type()), e}, T: e.Type()}
+		e = &logical.Case{Args: []logical.Expr{logical.Disjunction(mapped(args, isNull)), logical.NullOf(e.Type()), e}, T: e.Type()}
 	}
 	if e = shared.around(e); !c.routine.ReturnsSet {
 		return e, nil
@@ -220,7 +220,7 @@ func (s *scope) routineTable(c *call) (node logical.Node, value logical.Expr, er
 		return nil, nil, locate(err, c.Location)
 	}
 	if node = out.node; c.routine.Strict && len(args) > 0 {
-		node = s.filter(node, not(disjunction(mapped(args, isNull))))
+		node = s.filter(node, not(logical.Disjunction(mapped(args, isNull))))
 	}
 	if given != nil {
 		node = joinOf(logical.InnerJoin, given, node, nil)

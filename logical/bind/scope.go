@@ -26,9 +26,10 @@ type scope struct {
 	bindingCTEs  []*cte
 	finishedCTEs int
 
-	aggregates []logical.AggregateCall
-	groupings  []groupingCall
-	windows    windows
+	aggregates     []logical.AggregateCall
+	aggregateIndex callIndex
+	groupings      []groupingCall
+	windows        windows
 	// lastSetCall is the latest set-returning call, so that a construct can tell whether it holds one.
 	lastSetCall *mention
 	// working is set if this level reads the recursive CTE that it is part of.
@@ -38,6 +39,8 @@ type scope struct {
 	prelude logical.Node
 	// extensions are the level's projections that hand on all their input's columns.
 	extensions []*logical.Project
+	// merges are the columns that computeLongMerges has made.
+	merges []logical.Item
 	// defaultFor gives what DEFAULT means at a position of an INSERT's VALUES.
 	defaultFor func(position int) (logical.Expr, error)
 }

@@ -9,8 +9,12 @@ import (
 	"github.com/penstockdb/penstock/logical"
 )
 
-// maxTargets is PostgreSQL's limit on the columns of a result.
+// maxTargets is PostgreSQL's limit on the columns of a result, with those that it is only sorted or grouped by.
 const maxTargets = 1664
+
+func tooManyTargets() error {
+	return sqlerr.New(sqlerr.TooManyColumns, "target lists can have at most %d entries", maxTargets)
+}
 
 // selectList is what a level computes for each row: first the visible targets, then those that only
 // ORDER BY, GROUP BY and DISTINCT ON need.
@@ -43,7 +47,7 @@ func (s *scope) selectList(nodes []*pg.Node, p place) (*selectList, error) {
 			list.targets = append(list.targets, target{c, item.Val})
 		}
 		if len(list.targets) > maxTargets {
-			return nil, sqlerr.New(sqlerr.TooManyColumns, "target lists can have at most %d entries", maxTargets)
+			return nil, tooManyTargets()
 		}
 	}
 	list.visible = len(list.targets)
@@ -76,6 +80,9 @@ func (list *selectList) key(node *pg.Node, p place) (int, error) {
 		if i = slices.IndexFunc(list.targets, func(t target) bool { return equal(t.expr, e) }); i < 0 {
 			i, list.targets = len(list.targets), append(list.targets, target{itemColumn{expr: e}, node})
 		}
+	}
+	if len(list.targets) > maxTargets {
+		return 0, tooManyTargets()
 	}
 	list.targets[i].expr, err = list.settle(list.targets[i].expr)
 	return i, err

@@ -103,12 +103,20 @@ func unionOf(cols []*logical.Column, left, right *output, distinct bool) logical
 			node = a.Input
 		}
 		if inner, ok := node.(*logical.Union); ok && slices.Equal(inner.Cols, side.cols) {
-			union.Branches, union.From = append(union.Branches, inner.Branches...), append(union.From, inner.From...)
+			union.Branches, union.From = takeOver(union.Branches, inner.Branches), takeOver(union.From, inner.From)
 		} else {
 			union.Branches, union.From = append(union.Branches, node), append(union.From, side.cols)
 		}
 	}
 	return union
+}
+
+// takeOver appends a list that nothing else will use, so that a long chain does not copy it at each link.
+func takeOver[T any](list, more []T) []T {
+	if list == nil {
+		return more
+	}
+	return append(list, more...)
 }
 
 func distinctRows(node logical.Node, cols []*logical.Column) logical.Node {

@@ -31,6 +31,7 @@ type window struct {
 type windowGroup struct {
 	window
 	calls []logical.WindowCall
+	index callIndex
 }
 
 func (w *window) keys() []logical.Expr {
@@ -147,7 +148,7 @@ func (s *scope) windowCall(c *call) (logical.Expr, error) {
 	}
 	s.windows.lastCall, call.Frame = &mention{c.Location}, w.frame
 	group := s.windows.groupFor(w)
-	if i := slices.IndexFunc(group.calls, func(other logical.WindowCall) bool { return sameWindowCall(call, other) }); i >= 0 {
+	if i := group.index.findOrAdd(c.args, len(group.calls), func(i int) bool { return sameWindowCall(call, group.calls[i]) }); i >= 0 {
 		return group.calls[i].Col, nil
 	}
 	call.Col = s.ids.NewColumn(c.name, c.result)
@@ -175,8 +176,7 @@ func (s *scope) checkWindowCall(c *call) error {
 
 func (w *windows) groupFor(def *window) *windowGroup {
 	for _, g := range w.groups {
-		if slices.EqualFunc(g.partition, def.partition, equal) &&
-			slices.EqualFunc(g.order, def.order, func(a, b logical.OrderedExpr) bool { return a.Order == b.Order && equal(a.Expr, b.Expr) }) {
+		if slices.EqualFunc(g.partition, def.partition, equal) && slices.EqualFunc(g.order, def.order, sameOrder) {
 			return g
 		}
 	}

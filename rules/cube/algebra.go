@@ -84,16 +84,6 @@ func compared(left logical.Expr, op builtin.Comparison, right logical.Expr) logi
 	return &logical.Compare{Op: op, Left: left, Right: right}
 }
 
-func anyOf(terms []logical.Expr) logical.Expr {
-	switch len(terms) {
-	case 0:
-		return logical.False
-	case 1:
-		return terms[0]
-	}
-	return &logical.Or{Terms: terms}
-}
-
 func where(n logical.Node, conds []logical.Expr) logical.Node {
 	if len(conds) == 0 {
 		return n
@@ -125,7 +115,7 @@ func termsOf(cond logical.Expr) []logical.Expr {
 
 // mapCall applies f to every expression of a call.
 func mapCall(call logical.AggregateCall, f func(logical.Expr) logical.Expr) logical.AggregateCall {
-	return (&logical.Aggregate{Calls: []logical.AggregateCall{call}}).MapExprs(f).(*logical.Aggregate).Calls[0]
+	return logical.MapExprs(&logical.Aggregate{Calls: []logical.AggregateCall{call}}, f).(*logical.Aggregate).Calls[0]
 }
 
 // ExprsOf returns every expression of a call.

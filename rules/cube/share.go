@@ -173,7 +173,7 @@ func chooseSteps(c *Cube, members []*member, operators []*logical.Operator) bool
 			return !guarded && among(widest.risks, e) && every(members, func(m *member) bool { return !among(m.own, e) })
 		})
 	}
-	c.Steps = each(append(common, anyOf(wanted)), func(cond logical.Expr) Step { return Step{Cond: cond} })
+	c.Steps = each(append(common, logical.Disjunction(wanted)), func(cond logical.Expr) Step { return Step{Cond: cond} })
 	return len(risks) == 0 && len(operators) == 0
 }
 

@@ -141,7 +141,7 @@ func (a *Algebra) Retract(c *Cube, rows, removals Relation) Relation {
 		}
 	}
 	remaining := where(join, []logical.Expr{compared(had[0], builtin.Greater, gone[0])})
-	doubt := a.define("doubt", orElse(anyOf(doubts), logical.False))
+	doubt := a.define("doubt", orElse(logical.Disjunction(doubts), logical.False))
 	return Relation{beside(beside(remaining, items[levels:]), []logical.Item{doubt}), append(each(items, itemColumn), doubt.Col)}
 }
 

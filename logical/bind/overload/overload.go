@@ -37,6 +37,14 @@ type Call struct {
 	Operator bool
 }
 
+// Presumed returns the types that a perfect fit takes. A literal beside a typed operand is taken to have its type.
+func (c Call) Presumed() []types.Type {
+	if literal := slices.IndexFunc(c.Args, isUnknown); c.Operator && len(c.Args) == 2 && literal >= 0 {
+		return []types.Type{c.Args[1-literal], c.Args[1-literal]}
+	}
+	return c.Args
+}
+
 // Match is the signature that a call means.
 type Match struct {
 	Index int
@@ -153,12 +161,9 @@ func narrow(candidates []candidate, call Call) []candidate {
 	return candidates
 }
 
-// exact keeps a perfect fit. A literal beside a typed operand is first taken to have its type.
+// exact keeps a perfect fit.
 func exact(candidates []candidate, call Call) []candidate {
-	args := call.Args
-	if literal := slices.IndexFunc(args, isUnknown); call.Operator && len(args) == 2 && literal >= 0 {
-		args = []types.Type{args[1-literal], args[1-literal]}
-	}
+	args := call.Presumed()
 	return keep(candidates, func(c candidate) bool { return slices.EqualFunc(c.wants, args, types.Type.SameBase) })
 }
 

@@ -43,7 +43,7 @@ func (w *writer) aggregate(n *logical.Aggregate) *block {
 func (w *writer) withOperandsBelow(b *block, n *logical.Aggregate) (*block, *logical.Aggregate) {
 	var cols []*logical.Column
 	var exprs []logical.Expr
-	below := n.MapExprs(func(e logical.Expr) logical.Expr {
+	below := logical.MapExprs(n, func(e logical.Expr) logical.Expr {
 		if i := slices.IndexFunc(exprs, func(other logical.Expr) bool { return logical.EqualExprs(e, other) }); i >= 0 {
 			return cols[i]
 		}
