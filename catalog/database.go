@@ -12,6 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/store"
@@ -25,6 +26,8 @@ type Options struct {
 	FS store.FS
 	// OnlyTemporary refuses to create what a user would expect to last.
 	OnlyTemporary bool
+	// Budget pays for the rows that are being written, and for the checks of their keys. It may be nil.
+	Budget *memory.Budget
 	// OnError is told when background upkeep fails. It will be tried again. It may be nil.
 	OnError func(error)
 	// OnUpkeep, if not nil, is called soon after any change, to let go of the rows that it has replaced.
@@ -110,7 +113,7 @@ func (db *Database) load() (err error) {
 		db.addSchema(PublicSchema, "public")
 		return nil
 	}
-	if db.folder, err = store.OpenFolder(fs, db.replay); err != nil {
+	if db.folder, err = store.OpenFolder(fs, db.options.Budget, db.replay); err != nil {
 		return err
 	}
 	if db.folder.NeedsCheckpoint() {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
@@ -15,10 +16,22 @@ type Match struct {
 	Row store.RowID
 }
 
-// match finds the rows with the keys, or a rival on whose outcome they depend. With onlyExistence, a rival
+// matchBytes is the memory for a Match, and for what its finder keeps about the row.
+const matchBytes = 40
+
+// find returns the rows with the keys, or a rival on whose outcome they depend. With onlyExistence, a rival
 // matters only if it may remove a key, and not if it updates other columns.
-func match(table *store.Table, columns []int, keys *store.KeySet, rivals []rival, onlyExistence bool) (matches []Match, blocker *rival, err error) {
-	err = table.Find(columns, keys, func(key int, id store.RowID) { matches = append(matches, Match{key, id}) })
+func (tx *Tx) find(table *store.Table, columns []int, keys *store.KeySet, rivals []rival, onlyExistence bool) (matches []Match, blocker *rival, err error) {
+	reserved := tx.db.options.Budget.Reserve()
+	defer reserved.Release()
+	var short error
+	err = table.Find(columns, keys, func(key int, id store.RowID) {
+		if short == nil {
+			matches = append(matches, Match{key, id})
+			short = reserved.Resize(matchBytes * int64(cap(matches)))
+		}
+	})
+	err = cmp.Or(err, short)
 	for i := 0; i < len(rivals) && blocker == nil && err == nil; i++ {
 		r := &rivals[i]
 		if !onlyExistence {
@@ -53,7 +66,7 @@ func (tx *Tx) match(r *Relation, numbers []int, keys *store.KeySet, onlyExistenc
 			}
 		}
 		table := &store.Table{Version: committed.With(tx.own.rows.get(r.OID)), Layout: r.Layout()}
-		matches, blocker, err := match(table, r.Ordinals(numbers), keys, rivals, onlyExistence)
+		matches, blocker, err := tx.find(table, r.Ordinals(numbers), keys, rivals, onlyExistence)
 		if blocker == nil || err != nil {
 			return table, matches, err
 		}
@@ -93,27 +106,26 @@ func (tx *Tx) CheckParents(child *Relation, key *ForeignKey, rows *store.Table, 
 		return sqlerr.New(sqlerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, child.Name, key.Name).
 			WithDetail(detail, args...)
 	}
-	for piece := 0; piece < rows.Segments(); {
-		keys, first := new(store.KeySet), piece
-		for ; piece < rows.Segments() && keys.Size() < maxKeyBytes; piece++ {
-			err := rows.Slice(piece, piece+1).Each(columns, func(b *vector.Batch) error {
-				for row := range b.Len {
-					if number, _ := keys.Add(b.Cols, row); number < 0 && key.MatchFull && !allNull(b.Row(row)) {
-						return violation("MATCH FULL does not allow mixing of null and nonnull key values.")
-					}
-				}
-				return tx.ctx.Err()
-			})
-			if err != nil {
-				return err
+	pass := tx.newKeyPass(rows)
+	defer pass.memory.Release()
+	addKeys := func(b *vector.Batch) error {
+		for row := range b.Len {
+			if number, _ := pass.keys.Add(b.Cols, row); number < 0 && key.MatchFull && !allNull(b.Row(row)) {
+				return violation("MATCH FULL does not allow mixing of null and nonnull key values.")
 			}
 		}
-		exists, err := tx.Exists(parent, key.ParentColumns, keys)
+		return nil
+	}
+	for pass.end < pass.segments {
+		if err := pass.advance(false, func(segment int) error { return rows.Slice(segment, segment+1).Each(columns, addKeys) }); err != nil {
+			return err
+		}
+		exists, err := tx.Exists(parent, key.ParentColumns, pass.keys)
 		if err != nil {
 			return err
 		}
 		if missing := slices.Index(exists, false); missing >= 0 {
-			return blameKey(rows, first, columns, keys, missing, func(values []types.Value) error {
+			return blameKey(rows, pass.first, columns, pass.keys, missing, func(values []types.Value) error {
 				return violation(`Key %s is not present in table "%s".`, child.DescribeKey(key.Columns, values, settings), parent.Name)
 			})
 		}

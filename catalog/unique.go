@@ -34,20 +34,18 @@ func blame(rows *store.Table, first, end int, columns []int, test func(b *vector
 	})
 }
 
-// maxKeyBytes bounds the memory of a check. The keys of more rows are checked in several passes.
-const maxKeyBytes = 256 << 20
-
 // checkUnique looks for the keys of the added rows among themselves, the other rows, and the rivals'.
-func checkUnique(c *Change, index *Index, rest *store.Version, rivals []rival) (*rival, error) {
+func (tx *Tx) checkUnique(c *Change, index *Index, rest *store.Version, rivals []rival) (*rival, error) {
 	layout, columns := c.Table.Layout(), c.Table.Ordinals(index.Columns)
 	added := store.TableOf(layout, c.Added...)
 	describe := func(key []types.Value) error { return c.duplicate(index, key) }
-	for first, end := 0, 0; first < len(c.Added); first = end {
-		keys, err := distinctKeys(added, &end, columns, index, describe)
-		if err != nil {
+	pass := tx.newKeyPass(added)
+	defer pass.memory.Release()
+	for pass.end < pass.segments {
+		if err := pass.advanceDistinct(added, columns, index, describe); err != nil {
 			return nil, err
 		}
-		matches, blocker, err := match(&store.Table{Version: rest, Layout: layout}, columns, keys, rivals, false)
+		matches, blocker, err := tx.find(&store.Table{Version: rest, Layout: layout}, columns, pass.keys, rivals, false)
 		switch {
 		case blocker != nil || err != nil:
 			return blocker, err
@@ -55,27 +53,21 @@ func checkUnique(c *Change, index *Index, rest *store.Version, rivals []rival) (
 			return nil, errStale
 		case len(matches) > 0:
 			key := slices.MinFunc(matches, func(a, b Match) int { return a.Key - b.Key }).Key
-			return nil, blameKey(added, first, columns, keys, key, describe)
-		case end < len(c.Added):
-			rest = rest.Extended(c.Added[first:end])
+			return nil, blameKey(added, pass.first, columns, pass.keys, key, describe)
+		case pass.end < pass.segments:
+			rest = rest.Extended(c.Added[pass.first:pass.end])
 		}
 	}
 	return nil, nil
 }
 
-// distinctKeys collects the keys of the segments from *next on, up to maxKeyBytes, and fails if one repeats.
-func distinctKeys(rows *store.Table, next *int, columns []int, index *Index, describe func([]types.Value) error) (*store.KeySet, error) {
-	keys := &store.KeySet{NullsEqual: index.NullsNotDistinct}
+// advanceDistinct is advance for an index, and fails if a key repeats within the pass.
+func (p *keyPass) advanceDistinct(rows *store.Table, columns []int, index *Index, describe func([]types.Value) error) error {
 	repeats := func(b *vector.Batch, row int) bool {
-		number, isNew := keys.Add(b.Cols, row)
+		number, isNew := p.keys.Add(b.Cols, row)
 		return number >= 0 && !isNew
 	}
-	for ; *next < rows.Segments() && keys.Size() < maxKeyBytes; *next++ {
-		if err := blame(rows, *next, *next+1, columns, repeats, describe); err != nil {
-			return nil, err
-		}
-	}
-	return keys, nil
+	return p.advance(index.NullsNotDistinct, func(segment int) error { return blame(rows, segment, segment+1, columns, repeats, describe) })
 }
 
 // blameKey is blame for the first row, from a segment on, that has a certain key.
@@ -95,20 +87,21 @@ func (tx *Tx) CheckUnique(r *Relation, index *Index, settings *types.Settings) e
 		return sqlerr.New(sqlerr.UniqueViolation, `could not create unique index "%s"`, index.Name).
 			WithDetail("Key %s is duplicated.", r.DescribeKey(index.Columns, key, settings))
 	}
-	for first, end := 0, 0; first < table.Segments() && tx.ctx.Err() == nil; first = end {
-		keys, err := distinctKeys(table, &end, columns, index, describe)
-		if err != nil {
+	pass := tx.newKeyPass(table)
+	defer pass.memory.Release()
+	for pass.end < pass.segments {
+		if err := pass.advanceDistinct(table, columns, index, describe); err != nil {
 			return err
 		}
-		matches, _, err := match(table.Slice(0, first), columns, keys, nil, false)
+		matches, _, err := tx.find(table.Slice(0, pass.first), columns, pass.keys, nil, false)
 		if err != nil {
 			return err
 		}
 		if len(matches) > 0 {
-			return blameKey(table, first, columns, keys, matches[0].Key, describe)
+			return blameKey(table, pass.first, columns, pass.keys, matches[0].Key, describe)
 		}
 	}
-	return tx.ctx.Err()
+	return nil
 }
 
 // DescribeKey shows columns, given by Number, and their values as errors do: (a, b)=(1, 2).

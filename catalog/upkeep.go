@@ -178,7 +178,7 @@ func (db *Database) prepare(ctx context.Context, oid OID, thorough bool, files *
 	if keepIDs && len(rows.Deleted()) > 0 {
 		db.upkeep.revisit(oid)
 	}
-	compactions := rows.Compactions(thorough, keepIDs, db.folder != nil)
+	compactions := rows.Compactions(thorough, keepIDs, db.folder)
 	for i, c := range compactions {
 		err := ctx.Err()
 		if err == nil {

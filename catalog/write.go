@@ -109,7 +109,7 @@ func (tx *Tx) Apply(c *Change) error {
 	for {
 		committed, rivals, blocker, err := tx.publish(c, after)
 		for i := 0; i < len(keys) && blocker == nil && err == nil; i++ {
-			blocker, err = checkUnique(c, keys[i], committed.With(kept), rivals)
+			blocker, err = tx.checkUnique(c, keys[i], committed.With(kept), rivals)
 		}
 		if blocker == nil || err != nil {
 			return err

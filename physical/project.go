@@ -49,13 +49,7 @@ func (p *project) Run(q *flow.Query, out flow.Sink) error {
 	byRow := p.volatile && mayShareSequence(p.exprs)
 	return runStreaming(q, p.input, p.volatile, func(w *flow.Worker) flow.Consumer {
 		next, projection := out(w), eval.NewProjection(q.Env, p.exprs, p.layout)
-		push := func(b *vector.Batch) error {
-			projected, err := projection.Eval(b)
-			if err != nil {
-				return err
-			}
-			return next.Push(projected)
-		}
+		push := func(b *vector.Batch) error { return projection.Each(b, next.Push) }
 		if byRow {
 			return flow.Stream(next, rowByRow(push))
 		}

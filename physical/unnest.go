@@ -58,7 +58,7 @@ func (u *unnest) Run(q *flow.Query, out flow.Sink) error {
 			e.generators = append(e.generators, call.Fn.Set(eval.CallOf(q.Env, call.Args, call.T)))
 			e.values = append(e.values, vector.NewBuilder(call.T))
 		}
-		return flow.Stream(e.next, e.push)
+		return flow.Narrow(flow.Stream(e.next, e.push))
 	})
 }
 

@@ -24,6 +24,8 @@ func (l *lowerer) values(n *logical.Values) stage {
 
 func (v *values) Run(q *flow.Query, out flow.Sink) error {
 	rows := vector.NewRows(v.columns)
+	reserved := q.Memory.Reserve()
+	defer reserved.Release()
 	row := make([]types.Value, len(v.columns))
 	for _, exprs := range v.rows {
 		for i, e := range exprs {
@@ -33,6 +35,9 @@ func (v *values) Run(q *flow.Query, out flow.Sink) error {
 			}
 		}
 		rows.AppendRow(row)
+		if err := reserved.Resize(rows.Size()); err != nil {
+			return err
+		}
 	}
 	return q.Emit(rows.Finish(), out)
 }

@@ -62,7 +62,20 @@ func (o *optimizer) fold(e logical.Expr) logical.Expr {
 		o.failed[e] = err
 		return e
 	}
+	if !o.hasRoomFor(value) {
+		return e
+	}
 	return &logical.Const{T: e.Type(), Value: value}
+}
+
+// hasRoomFor keeps large constants, which no budget counts, to an eighth of it. The rest are computed as the query runs.
+func (o *optimizer) hasRoomFor(value types.Value) bool {
+	const small = 1 << 10
+	if len(value.Bytes) <= small || o.Env.Budget == nil {
+		return true
+	}
+	o.constantBytes += int64(len(value.Bytes))
+	return o.constantBytes <= o.Env.Budget.Limit()/8
 }
 
 func isConst(e logical.Expr) bool { return is[*logical.Const](e) }

@@ -96,6 +96,8 @@ type optimizer struct {
 	err error
 	// asked counts the calls of stopped.
 	asked int
+	// constantBytes is the size of the large constants that have been folded.
+	constantBytes int64
 	// failed has the error of each constant that could not be folded, and tried what acceptsConstants found.
 	failed map[logical.Expr]error
 	tried  map[logical.Expr]bool

@@ -32,6 +32,7 @@ func TestSpillingKeepsTheAnswer(t *testing.T) {
 		"SELECT count(*), count(a.n), sum(a.d - b.d) FROM (SELECT * FROM many WHERE n % 5 > 0) a FULL JOIN (SELECT * FROM many WHERE n % 7 > 0) b USING (k)",
 		"SELECT count(*), min(k) FROM many a WHERE NOT EXISTS (SELECT FROM many b WHERE b.k = a.k || '0')",
 		"SELECT md5(string_agg(right(k, 1), '')) FROM (SELECT k FROM many ORDER BY g DESC, k OFFSET 1) s",
+		"SELECT md5(string_agg(right(k, 1), '')) FROM (SELECT k FROM many ORDER BY k DESC LIMIT 200000) s",
 		"SELECT sum(r * n), max(before) FROM (SELECT n, rank() OVER w r, lag(k) OVER w before FROM many WINDOW w AS (PARTITION BY g ORDER BY k)) s",
 		"SELECT sum(r * n), sum(d * n), sum(i), max(k) FROM (SELECT n, k, rank() OVER w r, dense_rank() OVER w d, row_number() OVER w i FROM many WINDOW w AS (ORDER BY g)) s",
 		"SELECT sum(session), max(k) FROM sessionize((SELECT g, k, to_timestamp(n) at FROM many), partition_by => g, order_by => at, gap => interval '1 hour')",
@@ -44,7 +45,7 @@ func TestSpillingKeepsTheAnswer(t *testing.T) {
 		"SELECT count(*) FILTER (WHERE k || '0' NOT IN (SELECT nullif(k, 'the key of row 5') FROM many) IS NULL) FROM many",
 		"SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY k || k || k) FROM many",
 		"SELECT max(s) FROM (SELECT lag(k) OVER (ORDER BY k) s FROM many) s",
-		"SELECT sum(length(repeat(k, 1000))) FROM many",
+		"SELECT max(length(s)) FROM (SELECT string_agg(k, '') OVER (ORDER BY n) s FROM many WHERE n < 10000) s",
 	} {
 		tight.Expect(query, "ERROR 53200")
 	}
@@ -67,4 +68,16 @@ func TestQueriesQueueForMemory(t *testing.T) {
 		clients.Go(func() { conn.Expect(query, fmt.Sprint(40000+i, " | f")) })
 	}
 	clients.Wait()
+}
+
+func TestKeysAreCheckedInPassesThatFit(t *testing.T) {
+	t.Parallel()
+	conn := servertest.Start(t, penstock.Options{Memory: littleMemory, Threads: 2, DataDir: t.TempDir()}).Connect()
+	const keys = "SELECT repeat(md5(n::text), 10) FROM generate_series(1, 50000) n"
+	conn.Run("CREATE TABLE parent (k text PRIMARY KEY); CREATE TABLE child (k text REFERENCES parent)")
+	conn.Expect("INSERT INTO parent "+keys+" UNION ALL SELECT repeat(md5('1'), 10)", "ERROR 23505")
+	conn.Expect("INSERT INTO parent "+keys, "INSERT 0 50000")
+	conn.Expect("INSERT INTO child "+keys+" UNION ALL SELECT 'an orphan'", "ERROR 23503")
+	conn.Expect("INSERT INTO child "+keys+"; CREATE UNIQUE INDEX k ON child (k); DROP INDEX k", "DROP INDEX")
+	conn.Expect("INSERT INTO child SELECT repeat(md5('1'), 10); CREATE UNIQUE INDEX ON child (k)", "ERROR 23505")
 }

@@ -113,7 +113,11 @@ func Boxed(f func(args []types.Value) (types.Value, error)) Scalar {
 				for a, column := range columns {
 					row[a] = column.Value(i)
 				}
-				return f(row)
+				result, err := f(row)
+				if err != nil {
+					return result, err
+				}
+				return result, c.Meter.Add(len(result.Bytes))
 			})
 	}
 }
@@ -121,7 +125,7 @@ func Boxed(f func(args []types.Value) (types.Value, error)) Scalar {
 // Build1 adapts a function that appends its result to a buffer, and so allocates nothing for a row.
 func Build1[A Datum](f func(dst []byte, a A) ([]byte, error)) Scalar {
 	return func(c *Call) Kernel {
-		var b builder
+		b := builder{meter: c.Meter}
 		return Try1(func(a A) (string, error) { return b.keep(f(b.buf[:0], a)) })(c)
 	}
 }
@@ -129,7 +133,7 @@ func Build1[A Datum](f func(dst []byte, a A) ([]byte, error)) Scalar {
 // Build2 is Build1 for two arguments.
 func Build2[A, B Datum](f func(dst []byte, a A, b B) ([]byte, error)) Scalar {
 	return func(c *Call) Kernel {
-		var b builder
+		b := builder{meter: c.Meter}
 		return Try2(func(x A, y B) (string, error) { return b.keep(f(b.buf[:0], x, y)) })(c)
 	}
 }
@@ -137,7 +141,7 @@ func Build2[A, B Datum](f func(dst []byte, a A, b B) ([]byte, error)) Scalar {
 // Build3 is Build1 for three arguments.
 func Build3[A, B, C Datum](f func(dst []byte, a A, b B, c C) ([]byte, error)) Scalar {
 	return func(c *Call) Kernel {
-		var b builder
+		b := builder{meter: c.Meter}
 		return Try3(func(x A, y B, z C) (string, error) { return b.keep(f(b.buf[:0], x, y, z)) })(c)
 	}
 }
@@ -145,6 +149,7 @@ func Build3[A, B, C Datum](f func(dst []byte, a A, b B, c C) ([]byte, error)) Sc
 type builder struct {
 	buf   []byte
 	arena vector.Arena
+	meter *Meter
 }
 
 func (b *builder) keep(built []byte, err error) (string, error) {
@@ -152,5 +157,5 @@ func (b *builder) keep(built []byte, err error) (string, error) {
 		return "", err
 	}
 	b.buf = built
-	return b.arena.CopyBytes(built), nil
+	return b.arena.CopyBytes(built), b.meter.Add(len(built))
 }

@@ -5,6 +5,7 @@ package builtin
 import (
 	"context"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 )
@@ -114,6 +115,16 @@ type Env struct {
 	Settings *types.Settings
 	// Session is the caller's session, for the functions that are declared beside it.
 	Session any
+	// Budget is nil if there is no limit on memory.
+	Budget *memory.Budget
+}
+
+// Err returns why the statement was cancelled, or nil. Whatever loops checks it for each batch.
+func (e *Env) Err() error {
+	if e.Context.Err() == nil {
+		return nil
+	}
+	return context.Cause(e.Context)
 }
 
 // Call is one place in a query where a function is used.
@@ -124,6 +135,8 @@ type Call struct {
 	Result types.Type
 	// Order is the WITHIN GROUP clause of an ordered-set aggregate.
 	Order []Order
+	// Meter is set for a scalar function that the evaluator calls.
+	Meter *Meter
 }
 
 // Order is the direction of a sort key.

@@ -29,7 +29,7 @@ func recopy(t *testing.T, o *Options, data []byte) ([]byte, error) {
 	settings := types.DefaultSettings()
 	scan, _ := table.Scan(t.Context(), source.Request{Columns: []int{0, 1, 2}, BatchSize: 2, Settings: settings, Memory: memory.NewBudget(1 << 30).Open()})
 	defer scan.Close()
-	w, err := o.NewWriter(&out, fuzzTarget.Columns, settings, new(Progress))
+	w, err := o.NewWriter(&out, fuzzTarget.Columns, settings, new(Progress), new(memory.NewBudget(1<<30).Reserve()))
 	reader, batch := scan.NewReader(), &vector.Batch{Cols: make([]*vector.Vector, 3)}
 	for morsel := 0; morsel < scan.Morsels() && err == nil; morsel++ {
 		for err = reader.Open(morsel); err == nil; {

@@ -3,6 +3,7 @@ package bulk
 import (
 	"slices"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
@@ -20,24 +21,32 @@ type grouper struct {
 	rows    *vector.Rows
 	start   func([]types.Field) (Writer, error)
 	out     Writer
+	memory  *memory.Reservation
 }
 
 const (
-	groupRows        = 60 * vector.BatchSize
-	groupBytes       = 64 << 20
-	decimalPrecision = 38
+	groupRows  = 60 * vector.BatchSize
+	groupBytes = 64 << 20
+	// A group is held as rows, as columns and encoded. Together those keep to a third of the budget.
+	groupCopies, groupShare = 4, 12
+	decimalPrecision        = 38
 )
 
-func newGrouper(columns []types.Field, start func([]types.Field) (Writer, error)) *grouper {
+func newGrouper(columns []types.Field, reserved *memory.Reservation, start func([]types.Field) (Writer, error)) *grouper {
 	var kinds []types.Type
 	for _, c := range columns {
 		kinds = append(kinds, c.Type)
 	}
-	return &grouper{columns: source.UniqueNames(slices.Clone(columns)), rows: vector.NewRows(kinds), start: start}
+	return &grouper{columns: source.UniqueNames(slices.Clone(columns)), rows: vector.NewRows(kinds), start: start, memory: reserved}
 }
 
 func (g *grouper) Write(b *vector.Batch) error {
-	if g.rows.Append(b); g.rows.Len < groupRows && g.rows.Size() < groupBytes {
+	g.rows.Append(b)
+	size := g.rows.Size()
+	if err := g.memory.Resize(groupCopies * size); err != nil {
+		return err
+	}
+	if g.rows.Len < groupRows && size < min(groupBytes, g.memory.Account().Limit()/groupShare) {
 		return nil
 	}
 	return g.flush()

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/source/arrow"
 	"github.com/penstockdb/penstock/internal/source/json"
 	"github.com/penstockdb/penstock/internal/source/parquet"
@@ -32,27 +33,28 @@ func (o *Options) Check(columns []types.Field) error {
 }
 
 // NewWriter returns the writer of the format. The formats that have rows make one Write of each.
-func (o *Options) NewWriter(out io.Writer, columns []types.Field, settings *types.Settings, progress *Progress) (Writer, error) {
+// The others gather rows against the reservation, which the caller releases.
+func (o *Options) NewWriter(out io.Writer, columns []types.Field, settings *types.Settings, progress *Progress, reserved *memory.Reservation) (Writer, error) {
 	out = counter{out, progress}
 	if o.encoding != nil && !o.IsBinary() {
 		out = recoder{out, o.encoding.NewEncoder()}
 	}
-	w, err := o.formatWriter(out, columns, settings)
+	w, err := o.formatWriter(out, columns, settings, reserved)
 	return rowCounter{w, progress}, err
 }
 
-func (o *Options) formatWriter(out io.Writer, columns []types.Field, settings *types.Settings) (Writer, error) {
+func (o *Options) formatWriter(out io.Writer, columns []types.Field, settings *types.Settings, reserved *memory.Reservation) (Writer, error) {
 	switch o.format {
 	case formatBinary:
 		return newBinaryWriter(out, columns, settings), nil
 	case formatJSON:
 		return json.NewWriter(out, columns), nil
 	case formatParquet:
-		return newGrouper(columns, func(columns []types.Field) (Writer, error) {
+		return newGrouper(columns, reserved, func(columns []types.Field) (Writer, error) {
 			return parquet.NewWriter(out, columns, parquet.Codecs[o.compression])
 		}), nil
 	case formatArrow:
-		return newGrouper(columns, func(columns []types.Field) (Writer, error) { return arrow.NewWriter(out, columns) }), nil
+		return newGrouper(columns, reserved, func(columns []types.Field) (Writer, error) { return arrow.NewWriter(out, columns) }), nil
 	}
 	layout, err := o.layout(columns)
 	if err != nil {

@@ -98,7 +98,7 @@ func tuneCollector(limit int64) (ballast []byte) {
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		// A quarter more than queries may hold leaves room for garbage, and for what no budget counts.
-		debug.SetMemoryLimit(limit + max(limit/4, 64<<20) + int64(len(ballast)))
+		debug.SetMemoryLimit(limit + max(limit/4, 24<<20) + int64(len(ballast)))
 	}
 	return ballast
 }

@@ -96,8 +96,14 @@ func (t *tableBuilder) buildIndex(index *catalog.Index) error {
 		}
 	}
 	rows := t.rows()
+	reserved, each := t.Bind.Budget.Reserve(), max(rows.SortBytes(ordinals), 1)
+	defer reserved.Release()
+	workers := max(min(int64(t.Threads), reserved.Account().Room()/each), 1)
+	if err := reserved.Resize(workers * each); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(t.Bind.Context)
-	group.SetLimit(max(t.Threads, 1))
+	group.SetLimit(int(workers))
 	for segment := 0; segment < rows.Segments() && ctx.Err() == nil; segment++ {
 		group.Go(func() (err error) {
 			defer sqlerr.Recover(&err)

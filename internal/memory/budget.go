@@ -3,6 +3,7 @@ package memory
 
 import (
 	"context"
+	"math"
 	"sync/atomic"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
@@ -28,6 +29,14 @@ func (b *Budget) Used() int64 { return b.used.Load() }
 // Open starts the account of one query.
 func (b *Budget) Open() *Account { return &Account{budget: b} }
 
+// Reserve returns an empty reservation that belongs to no query, and so never queues. A nil budget has no limit.
+func (b *Budget) Reserve() Reservation {
+	if b == nil {
+		b = NewBudget(math.MaxInt64)
+	}
+	return b.Open().Reserve()
+}
+
 // Account is one query's share of a Budget. It is safe for concurrent use.
 type Account struct {
 	budget     *Budget
@@ -41,6 +50,9 @@ type Account struct {
 
 // Peak is the most that the account has held.
 func (a *Account) Peak() int64 { return a.peak.Load() }
+
+// Limit is the size of the whole budget.
+func (a *Account) Limit() int64 { return a.budget.limit }
 
 // Room is the size that one piece of a large job should keep to, leaving enough for the operators around it.
 func (a *Account) Room() int64 { return max(a.budget.limit-a.budget.used.Load(), a.budget.limit/8) / 3 }
@@ -62,6 +74,9 @@ type Reservation struct {
 
 // Bytes is the size last reserved.
 func (r *Reservation) Bytes() int64 { return r.bytes }
+
+// Account is the account that the reservation draws on.
+func (r *Reservation) Account() *Account { return r.account }
 
 // Resize records a new size. It may wait for earlier queries to end. It fails with 53200, and changes
 // nothing, when the budget is spent.
@@ -91,6 +106,9 @@ func (r *Reservation) Resize(bytes int64) error {
 	return nil
 }
 
+// Grow is Resize to that much more.
+func (r *Reservation) Grow(bytes int64) error { return r.Resize(r.bytes + bytes) }
+
 // IsCrowded reports whether a structure that can move to disk should do so rather than grow to the given
 // size: memory is getting short, and the structure is large enough for its going to help.
 func (r *Reservation) IsCrowded(bytes int64) bool {
@@ -100,6 +118,9 @@ func (r *Reservation) IsCrowded(bytes int64) bool {
 
 // Release gives the reservation back.
 func (r *Reservation) Release() {
+	if r.bytes == 0 {
+		return
+	}
 	r.account.used.Add(-r.bytes)
 	r.account.budget.used.Add(-r.bytes)
 	r.bytes = 0

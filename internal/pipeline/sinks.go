@@ -5,6 +5,7 @@ import (
 
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/extension"
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 )
@@ -22,11 +23,15 @@ func (p *Pipeline) fileOperator() extension.Extension {
 		for i, f := range call.Inputs[0] {
 			call.Reads[0] = append(call.Reads[0], extension.Column{Ordinal: i, Type: f.Type})
 		}
-	}, func(o *Output, in extension.Input, _ func(extension.Rows) error) error { return o.write(in.Streams[0]) })
+	}, func(s sink, in extension.Input, _ func(extension.Rows) error) error {
+		return s.output.write(in.Streams[0], s.memory)
+	})
 }
 
-func (o *Output) write(next func() (*vector.Batch, error)) error {
-	w, err := o.format.NewWriter(o.file, o.step.result, types.DefaultSettings(), &o.Progress)
+func (o *Output) write(next func() (*vector.Batch, error), account *memory.Account) error {
+	reserved := account.Reserve()
+	defer reserved.Release()
+	w, err := o.format.NewWriter(o.file, o.step.result, types.DefaultSettings(), &o.Progress, &reserved)
 	for err == nil {
 		var b *vector.Batch
 		if b, err = next(); b == nil && err == nil {
@@ -44,13 +49,13 @@ func (p *Pipeline) countOperator() extension.Extension {
 		for i, f := range call.Inputs[0] {
 			call.Output = append(call.Output, extension.Output{Name: f.Name, Write: extension.None, From: i})
 		}
-	}, func(o *Output, in extension.Input, emit func(extension.Rows) error) error {
-		o.Progress.Rows.Add(int64(in.Batch.Len))
+	}, func(s sink, in extension.Input, emit func(extension.Rows) error) error {
+		s.output.Progress.Rows.Add(int64(in.Batch.Len))
 		return emit(extension.Rows{Batch: vector.Batch{Len: in.Batch.Len}})
 	})
 }
 
-type processFunc func(*Output, extension.Input, func(extension.Rows) error) error
+type processFunc func(sink, extension.Input, func(extension.Rows) error) error
 
 func (p *Pipeline) sink(name string, kind extension.Kind, shape func(*extension.Call), process processFunc) extension.Extension {
 	op := &extension.Operator{Name: name, Kind: kind, Volatility: builtin.Volatile, Tables: []string{"t"},
@@ -61,7 +66,9 @@ func (p *Pipeline) sink(name string, kind extension.Kind, shape func(*extension.
 			return errors.New("only a write step may call it")
 		}
 		shape(call)
-		call.Open = func(extension.Run) (extension.Instance, error) { return sink{p.outputs[number], process}, nil }
+		call.Open = func(run extension.Run) (extension.Instance, error) {
+			return sink{p.outputs[number], run.Memory, process}, nil
+		}
 		return nil
 	}
 	return extension.Definition{Name: name, Operator: op}
@@ -70,6 +77,7 @@ func (p *Pipeline) sink(name string, kind extension.Kind, shape func(*extension.
 // sink has no state of its own, so it is both the instance and each worker.
 type sink struct {
 	output  *Output
+	memory  *memory.Account
 	process processFunc
 }
 
@@ -77,5 +85,5 @@ func (s sink) NewWorker() (extension.Worker, error) { return s, nil }
 func (sink) Close() error                           { return nil }
 
 func (s sink) Process(in extension.Input, emit func(extension.Rows) error) error {
-	return s.process(s.output, in, emit)
+	return s.process(s, in, emit)
 }

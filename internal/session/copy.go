@@ -11,6 +11,7 @@ import (
 	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/bulk"
 	"github.com/penstockdb/penstock/internal/ddl"
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
@@ -164,7 +165,7 @@ func (c *copying) to() (rows int64, err error) {
 	if change, ok := modificationOf(query); ok && len(change.GetReturningList()) == 0 {
 		return 0, sqlerr.New(sqlerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
 	}
-	out := &copyResults{copying: c}
+	out := &copyResults{copying: c, reserved: c.env.Budget.Reserve()}
 	defer out.discard()
 	c.out = out
 	if _, err := c.query(query); err != nil {
@@ -229,6 +230,7 @@ type copyResults struct {
 	file        *bulk.File
 	destination io.WriteCloser
 	writer      bulk.Writer
+	reserved    memory.Reservation
 }
 
 func (r *copyResults) describe(columns []wire.Column) (err error) {
@@ -246,7 +248,7 @@ func (r *copyResults) describe(columns []wire.Column) (err error) {
 		r.destination = r.file
 	}
 	if err == nil {
-		r.writer, err = r.options.NewWriter(r.destination, fields, &r.format, &r.progress)
+		r.writer, err = r.options.NewWriter(r.destination, fields, &r.format, &r.progress, &r.reserved)
 	}
 	return err
 }
@@ -254,7 +256,7 @@ func (r *copyResults) describe(columns []wire.Column) (err error) {
 func (r *copyResults) add(rows *vector.Batch) error { return r.writer.Write(rows) }
 
 func (r *copyResults) discard() {
-	if r.file != nil {
+	if r.reserved.Release(); r.file != nil {
 		r.file.Discard()
 	}
 }

@@ -53,7 +53,7 @@ type cursor struct {
 }
 
 func newCursor(ctx context.Context, budget *memory.Budget, columns []wire.Column, scrolling scrolling) *cursor {
-	c := &cursor{columns: columns, scrolling: scrolling, declared: columns == nil, memory: budget.Open().Reserve()}
+	c := &cursor{columns: columns, scrolling: scrolling, declared: columns == nil, memory: budget.Reserve()}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
 	return c
 }

@@ -162,6 +162,7 @@ func (e *Engine) openData() (err error) {
 	e.db, err = catalog.Open(catalog.Options{
 		Dir:           config.DataDir,
 		OnlyTemporary: config.OnlyTemporary,
+		Budget:        e.budget,
 		OpenForeign:   e.remotes.Table,
 		OnUpkeep:      e.plans.dropOutdated,
 		OnError:       func(err error) { config.Log.Error().Err(err).Msg("storage upkeep failed") },

@@ -50,15 +50,12 @@ func (s *Session) newExecution(ctx context.Context, statement sqlparse.Statement
 		x.format.StatementStart = datetime.FromTime(s.activity.queryStart)
 	}
 	x.format.Names = objectNames{x}
-	x.env = builtin.Env{Context: ctx, Settings: &x.format, Session: x}
+	x.env = builtin.Env{Context: ctx, Settings: &x.format, Session: x, Budget: s.engine.budget}
 	return x
 }
 
 // Snapshot is the database as the statement sees it.
 func (x *execution) Snapshot() *catalog.Snapshot { return x.snapshot }
-
-// MemoryLimit is the size of the server's budget.
-func (x *execution) MemoryLimit() int64 { return x.session.engine.budget.Limit() }
 
 // Random is the generator that setseed seeds.
 func (x *execution) Random() *maths.Random { return &x.session.random }

@@ -22,12 +22,12 @@ type Compaction struct {
 }
 
 // Compactions returns the work that v has use for. With thorough, no deleted row is too few. With
-// keepIDs, only such work as leaves row IDs alone. With toFiles, large segments in memory get files.
-func (v *Version) Compactions(thorough, keepIDs, toFiles bool) []*Compaction {
+// keepIDs, only such work as leaves row IDs alone. With a folder, large segments in memory get files.
+func (v *Version) Compactions(thorough, keepIDs bool, folder *Folder) []*Compaction {
 	var work []*Compaction
 	for parts := v.parts; len(parts) > 0; {
-		n, renumbers := v.nextRun(parts, thorough, keepIDs)
-		if n == 0 && toFiles && parts[0].file == nil && parts[0].size() >= minFileBytes {
+		n, renumbers := v.nextRun(parts, thorough, keepIDs, int(folder.segmentBytes()))
+		if n == 0 && folder != nil && parts[0].file == nil && parts[0].size() >= minFileBytes {
 			n = 1
 		}
 		if n > 0 {
@@ -39,18 +39,20 @@ func (v *Version) Compactions(thorough, keepIDs, toFiles bool) []*Compaction {
 }
 
 // nextRun returns how many of the first parts to rewrite as one.
-func (v *Version) nextRun(parts []part, thorough, keepIDs bool) (n int, renumbers bool) {
-	var rows, dead, size, largest, files int
+func (v *Version) nextRun(parts []part, thorough, keepIDs bool, fullSize int) (n int, renumbers bool) {
+	var rows, dead, size, built, largest, files int
 	for ; n < len(parts); n++ {
 		p, deleted := parts[n], 0
 		if !keepIDs {
 			deleted = v.deleted.count(p.first, p.end())
 		}
 		gap := n > 0 && parts[n-1].end() != p.first
-		if n > 0 && (rows-dead+p.rows-deleted > SegmentRows || size+p.size()*(p.rows-deleted)/p.rows > segmentBytes/2 || gap && keepIDs) {
+		live := func(bytes int) int { return bytes * (p.rows - deleted) / p.rows }
+		tooLarge := size+live(p.size()) > fullSize/2 || built+live(p.builtSize()) >= fullSize
+		if n > 0 && (rows-dead+p.rows-deleted > SegmentRows || tooLarge || gap && keepIDs) {
 			break
 		}
-		rows, dead, size = rows+p.rows, dead+deleted, size+p.size()*(p.rows-deleted)/p.rows
+		rows, dead, size, built = rows+p.rows, dead+deleted, size+live(p.size()), built+live(p.builtSize())
 		largest, files = max(largest, p.rows), files+btoi(p.file != nil)
 		renumbers = renumbers || gap || deleted > 0
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"weak"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 )
 
@@ -28,6 +29,8 @@ func logName(number uint64) string { return fmt.Sprintf(logPattern, number) }
 type Folder struct {
 	fs   FS
 	lock io.Closer
+	// budget pays for the segments that are being written. It may be nil.
+	budget *memory.Budget
 	// log is nil before the first checkpoint, and after a failure that only a checkpoint can mend.
 	log *commitLog
 	// lingering counts the bytes of removed files that may still be mapped. Only Remove uses it.
@@ -43,8 +46,8 @@ type Folder struct {
 
 // OpenFolder locks a folder and reads it. It calls replay for the manifest and then for each group of
 // commits, or not at all for a new folder.
-func OpenFolder(fs FS, replay func(*Decoder)) (_ *Folder, err error) {
-	f := &Folder{fs: fs, files: map[uint64]weak.Pointer[segmentFile]{}, pending: map[uint64]bool{}}
+func OpenFolder(fs FS, budget *memory.Budget, replay func(*Decoder)) (_ *Folder, err error) {
+	f := &Folder{fs: fs, budget: budget, files: map[uint64]weak.Pointer[segmentFile]{}, pending: map[uint64]bool{}}
 	if f.lock, err = fs.Lock(); errors.Is(err, ErrLocked) {
 		return nil, sqlerr.New(sqlerr.ObjectInUse, "the data folder is locked: %w", err)
 	} else if err != nil {

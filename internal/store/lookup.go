@@ -130,6 +130,22 @@ func (t *Table) Sort(segment int, columns []int) (err error) {
 	return err
 }
 
+// SortBytes is the most memory that Sort takes for any one segment.
+func (t *Table) SortBytes(columns []int) (most int64) {
+	// Each row has its place twice over, a word or the end of its key, and a share of the filter.
+	const bytesPerRow = 20
+	for _, p := range t.parts {
+		bytes := bytesPerRow * p.rows
+		for _, c := range t.columnsAt(columns) {
+			if ch := p.chunk(c); ch != nil {
+				bytes += builderCopies * ch.builtSize(p.rows)
+			}
+		}
+		most = max(most, int64(bytes))
+	}
+	return most
+}
+
 // IsFresh reports whether a segment has a file that was written since the folder was opened.
 func (v *Version) IsFresh(segment int) bool {
 	file := v.parts[segment].file

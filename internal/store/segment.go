@@ -11,8 +11,8 @@ import (
 const (
 	// SegmentRows is the most rows that a segment holds.
 	SegmentRows = 60 * vector.BatchSize
-	// segmentBytes ends a segment of wide rows early.
-	segmentBytes = 48 << 20
+	// maxSegmentBytes ends a segment of wide rows early.
+	maxSegmentBytes = 48 << 20
 	// minFileBytes is the size from which a segment has a file. A smaller one lies in the log or the manifest.
 	minFileBytes = 256 << 10
 )
@@ -54,6 +54,23 @@ func (s *Segment) size() (bytes int) {
 		}
 	}
 	return bytes
+}
+
+// builtSize is about what the rows take in a segmentBuilder.
+func (s *Segment) builtSize() (bytes int) {
+	for _, ch := range s.chunks {
+		if ch != nil {
+			bytes += ch.builtSize(s.rows)
+		}
+	}
+	return bytes
+}
+
+func (ch *chunk) builtSize(rows int) int {
+	if ch.form == wordForm {
+		return 8 * rows
+	}
+	return 8*rows + ch.size
 }
 
 func (s *Segment) chunk(c *Column) *chunk {
@@ -110,12 +127,11 @@ func (b *segmentBuilder) append(batch *vector.Batch) {
 	b.rows += batch.Len
 }
 
-func (b *segmentBuilder) isFull() bool {
-	var size int64
+func (b *segmentBuilder) size() (size int64) {
 	for _, column := range b.columns {
 		size += column.size()
 	}
-	return b.rows == SegmentRows || size >= segmentBytes
+	return size
 }
 
 // finish returns the rows as a segment in memory, and leaves the builder empty.

@@ -121,7 +121,7 @@ func (m *model) delete(share float64) {
 
 // compact deletes more rows between preparing and applying, as a busy table would.
 func (m *model) compact() {
-	work := m.table.Compactions(true, m.IntN(3) == 0, false)
+	work := m.table.Compactions(true, m.IntN(3) == 0, nil)
 	for _, c := range work {
 		m.must(c.Prepare(m.table.Layout, nil))
 	}

@@ -4,18 +4,24 @@ import (
 	"cmp"
 	"sync"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/vector"
 )
 
 // Writer turns batches into segments, in their order. While it takes more rows, other goroutines encode
-// the full segments and write their files. It must end in Finish, also after an error.
+// the full segments and write their files. It must end in Finish or Abandon, also after an error.
 type Writer struct {
 	layout  Layout
 	files   *NewFiles
 	threads int
 	current *segmentBuilder
 	slicer  vector.Slicer
+	cutter  vector.Cutter
+
+	// A segment ends at fullSize, and largest is the most that one has reached.
+	fullSize, largest int64
+	memory            memory.Reservation
 
 	// idle holds the builders that are not being encoded; waiting for one bounds the memory in use.
 	idle     chan *segmentBuilder
@@ -29,7 +35,30 @@ type Writer struct {
 
 // NewWriter returns a writer for batches with the layout's columns. With nil files, segments stay in memory.
 func NewWriter(layout Layout, files *NewFiles, threads int) *Writer {
-	return &Writer{layout: layout, files: files, threads: threads, current: newSegmentBuilder(layout)}
+	var folder *Folder
+	var budget *memory.Budget
+	if files != nil {
+		folder, budget = files.folder, files.folder.budget
+	}
+	return &Writer{
+		layout: layout, files: files, threads: threads, current: newSegmentBuilder(layout),
+		fullSize: folder.segmentBytes(), memory: budget.Reserve(),
+	}
+}
+
+const (
+	// builderCopies is how many times over a segment's rows are held: in buffers that double, and encoded.
+	builderCopies = 3
+	// writerShare is the part of the budget that one writer keeps to.
+	writerShare = 3
+)
+
+// segmentBytes is the size at which a segment ends, so that a builder fits a writer's share. The folder may be nil.
+func (f *Folder) segmentBytes() int64 {
+	if f == nil || f.budget == nil {
+		return maxSegmentBytes
+	}
+	return min(maxSegmentBytes, f.budget.Limit()/writerShare/builderCopies)
 }
 
 // Write copies a batch of any length.
@@ -39,14 +68,44 @@ func (w *Writer) Write(b *vector.Batch) error {
 		if n < b.Len {
 			part = w.slicer.Slice(b, from, n)
 		}
-		w.current.append(part)
-		if from += n; w.current.isFull() {
-			if err := w.handOff(); err != nil {
-				return err
-			}
+		if err := w.cutter.Each(part, w.append); err != nil {
+			return err
 		}
+		from += n
 	}
 	return nil
+}
+
+func (w *Writer) append(b *vector.Batch) error {
+	w.current.append(b)
+	size := w.current.size()
+	if size > w.largest {
+		w.largest = size
+		// Where memory is short, segments stay small. Compaction may merge them later.
+		if w.memory.IsCrowded(w.needFor(w.builders)) {
+			w.fullSize = min(w.fullSize, size)
+		}
+		if err := w.memory.Resize(w.needFor(w.builders)); err != nil {
+			return err
+		}
+	}
+	if w.current.rows < SegmentRows && size < w.fullSize {
+		return nil
+	}
+	return w.handOff()
+}
+
+// needFor is the memory of the first builder and some more.
+func (w *Writer) needFor(more int) int64 { return int64(1+more) * builderCopies * w.largest }
+
+// addBuilder reports whether there are a thread and the memory for one more.
+func (w *Writer) addBuilder() bool {
+	need := w.needFor(w.builders + 1)
+	if w.builders == w.threads || need > w.memory.Account().Limit()/writerShare || w.memory.IsCrowded(need) || w.memory.Resize(need) != nil {
+		return false
+	}
+	w.builders++
+	return true
 }
 
 func (w *Writer) handOff() error {
@@ -58,8 +117,7 @@ func (w *Writer) handOff() error {
 		w.encode(full, place)
 		w.idle <- full
 	})
-	if len(w.idle) == 0 && w.builders < w.threads {
-		w.builders++
+	if len(w.idle) == 0 && w.addBuilder() {
 		w.current = newSegmentBuilder(w.layout)
 	} else {
 		w.current = <-w.idle
@@ -91,9 +149,12 @@ func (w *Writer) Finish() ([]*Segment, error) {
 	if w.current.rows > 0 {
 		w.encode(w.current, w.reserve())
 	}
-	w.encoders.Wait()
+	w.Abandon()
 	return w.segments, w.err
 }
 
 // Abandon is Finish for rows that are not wanted.
-func (w *Writer) Abandon() { w.encoders.Wait() }
+func (w *Writer) Abandon() {
+	w.encoders.Wait()
+	w.memory.Release()
+}

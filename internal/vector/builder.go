@@ -9,6 +9,8 @@ import (
 type Builder struct {
 	v     Vector
 	arena Arena
+	// sharedBytes is the length of the strings that lie in shared vectors instead of the arena.
+	sharedBytes int64
 	// hasValue says that a row is not NULL; until then a numeric builder can take any scale.
 	hasValue bool
 	// borrows says that Words and Strings come from the spares.
@@ -43,9 +45,14 @@ func (b *Builder) Release() {
 // Len is the number of rows so far.
 func (b *Builder) Len() int { return b.v.Len }
 
-// Size is the number of bytes held.
+// Size is the number of bytes held. A shared string counts like a copy, which it becomes on disk.
 func (b *Builder) Size() int64 {
-	return int64(8*cap(b.v.Words)+16*cap(b.v.Strings)+8*cap(b.v.Valid)) + b.arena.Size()
+	return int64(8*cap(b.v.Words)+16*cap(b.v.Strings)+8*cap(b.v.Valid)) + b.arena.Size() + b.sharedBytes
+}
+
+// filled is Size without the room for more rows.
+func (b *Builder) filled() int64 {
+	return int64(8*len(b.v.Words)+16*len(b.v.Strings)) + b.arena.Size() + b.sharedBytes
 }
 
 // Vector returns the rows so far. It changes with the next append.
@@ -118,8 +125,9 @@ func (b *Builder) Append(v *Vector) {
 	switch {
 	case v.InWords:
 		copy(b.v.Words[start:], v.Words)
-	case v.Shared || v.Dictionary() != nil:
+	case v.Shared || v.Dictionary() != nil && v.Base.lends(v.Len):
 		copy(b.v.Strings[start:], v.Strings)
+		b.sharedBytes += int64(v.StringBytes())
 	default:
 		for i, s := range v.Strings {
 			if v.IsNull(i) {

@@ -53,6 +53,14 @@ func (r *Rows) Size() (bytes int64) {
 	return bytes
 }
 
+// Filled is Size without the room for more rows, which Clear keeps.
+func (r *Rows) Filled() (bytes int64) {
+	for _, col := range r.Cols {
+		bytes += col.filled()
+	}
+	return bytes
+}
+
 // Clear drops the rows and keeps the memory.
 func (r *Rows) Clear() {
 	for _, col := range r.Cols {

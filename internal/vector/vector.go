@@ -48,6 +48,8 @@ type Vector struct {
 
 	pending bool
 	own     buffers
+	// copied counts, atomically, the rows that builders have copied from a shared vector. See lends.
+	copied int64
 }
 
 // buffers is memory that a vector reuses from batch to batch. Words and the rest may point elsewhere.

@@ -4,26 +4,25 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/logical"
 )
 
 // conditionalOperation compiles an expression whose operands each run only for some rows. Its arguments are cols.
-func conditionalOperation(env *builtin.Env, e logical.Expr, cols []*logical.Column) operation {
+func (p *Projection) conditionalOperation(e logical.Expr, cols []*logical.Column) operation {
 	layout := LayoutOf(cols)
 	switch e := e.(type) {
 	case *logical.And:
-		return connective(newBranches(env, e.Terms, layout), 0)
+		return connective(p.newBranches(e.Terms, layout), 0)
 	case *logical.Or:
-		return connective(newBranches(env, e.Terms, layout), 1)
+		return connective(p.newBranches(e.Terms, layout), 1)
 	case *logical.Case:
-		return caseOperation(env, e, layout)
+		return p.caseOperation(e, layout)
 	case *logical.Prefilter:
-		return prefilterOperation(env, e, layout)
+		return prefilterOperation(p.env, e, layout)
 	case *logical.Coalesce:
-		return coalesceOperation(newBranches(env, e.Args, layout), e.T)
+		return coalesceOperation(p.newBranches(e.Args, layout), e.T)
 	}
 	panic(fmt.Sprintf("cannot evaluate %T", e))
 }
@@ -58,22 +57,22 @@ type branch struct {
 	projection *Projection
 }
 
-func newBranch(env *builtin.Env, e logical.Expr, outer Layout) *branch {
+func (p *Projection) newBranch(e logical.Expr, outer Layout) *branch {
 	b := &branch{subset: newSubset(e, outer)}
-	b.projection = NewProjection(env, []logical.Expr{e}, b.layout)
+	b.projection = newProjection(p.env, p.meter, []logical.Expr{e}, b.layout)
 	return b
 }
 
-func newBranches(env *builtin.Env, exprs []logical.Expr, outer Layout) []*branch {
+func (p *Projection) newBranches(exprs []logical.Expr, outer Layout) []*branch {
 	branches := make([]*branch, len(exprs))
 	for i, e := range exprs {
-		branches[i] = newBranch(env, e, outer)
+		branches[i] = p.newBranch(e, outer)
 	}
 	return branches
 }
 
 func (b *branch) eval(cols []*vector.Vector, rows []uint32) (*vector.Vector, error) {
-	out, err := b.projection.Eval(b.of(cols, rows))
+	out, err := b.projection.evalWithin(b.of(cols, rows))
 	if err != nil {
 		return nil, err
 	}
@@ -133,14 +132,14 @@ type when struct {
 	rows      []uint32
 }
 
-func caseOperation(env *builtin.Env, e *logical.Case, layout Layout) operation {
+func (p *Projection) caseOperation(e *logical.Case, layout Layout) operation {
 	var whens []*when
 	for pair := range slices.Chunk(e.Args[:len(e.Args)-1], 2) {
-		w := &when{subset: newSubset(pair[0], layout), result: newBranch(env, pair[1], layout)}
-		w.condition = NewFilter(env, logical.Conjuncts(pair[0]), w.layout)
+		w := &when{subset: newSubset(pair[0], layout), result: p.newBranch(pair[1], layout)}
+		w.condition = NewFilter(p.env, logical.Conjuncts(pair[0]), w.layout)
 		whens = append(whens, w)
 	}
-	otherwise := newBranch(env, e.Args[len(e.Args)-1], layout)
+	otherwise := p.newBranch(e.Args[len(e.Args)-1], layout)
 	var out vector.Vector
 	var open []uint32
 	var pieces []vector.Piece

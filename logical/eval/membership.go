@@ -66,12 +66,13 @@ func finder[T comparable](list []T) func(found []int64, keys []T) {
 // quantifiedOperation pairs each row with the items of its array, and tests the pairs a batch at a time.
 func quantifiedOperation(env *builtin.Env, e *logical.Quantified) operation {
 	itemType := e.Array.Type().Elem()
-	test := callOperation(env, &logical.Call{Fn: e.Op, Args: []logical.Expr{e.Left, logical.NullOf(itemType)}, T: types.Bool})
+	test := callOperation(env, nil, &logical.Call{Fn: e.Op, Args: []logical.Expr{e.Left, logical.NullOf(itemType)}, T: types.Bool})
 	decisive := types.BoolWord(!e.All)
 	items := vector.NewBuilder(itemType)
 	var out, lefts vector.Vector
 	var rows []uint32
 	var array types.Array
+	var itemBytes int
 
 	testPairs := func(left *vector.Vector) error {
 		if len(rows) == 0 {
@@ -95,7 +96,7 @@ func quantifiedOperation(env *builtin.Env, e *logical.Quantified) operation {
 		return nil
 	}
 	restart := func() {
-		rows = rows[:0]
+		rows, itemBytes = rows[:0], 0
 		items.Clear()
 	}
 
@@ -113,8 +114,8 @@ func quantifiedOperation(env *builtin.Env, e *logical.Quantified) operation {
 				array = types.DecodeArray(encoded, array.Items)
 			}
 			for _, item := range array.Items {
-				rows = append(rows, uint32(i))
-				if items.AppendValue(item); len(rows) == vector.BatchSize {
+				rows, itemBytes = append(rows, uint32(i)), itemBytes+len(item.Bytes)
+				if items.AppendValue(item); len(rows) == vector.BatchSize || itemBytes > vector.BatchBytes {
 					if err := testPairs(left); err != nil {
 						return nil, err
 					}

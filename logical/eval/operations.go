@@ -33,7 +33,7 @@ func fuseQuotient(e *logical.Call) *logical.Call {
 	return &logical.Call{Fn: &fused, Args: slices.Concat(division.Args, e.Args[1:]), T: e.T}
 }
 
-func callOperation(env *builtin.Env, e *logical.Call) operation {
+func callOperation(env *builtin.Env, meter *builtin.Meter, e *logical.Call) operation {
 	if e.Fn.Compare != 0 {
 		return compareOperation(&logical.Compare{Op: e.Fn.Compare, Left: e.Args[0], Right: e.Args[1]})
 	}
@@ -41,7 +41,9 @@ func callOperation(env *builtin.Env, e *logical.Call) operation {
 	if !e.Fn.IsCast && !e.IsSteady() {
 		env.Settings.Basis.NoteFleeting()
 	}
-	kernel := e.Fn.Scalar(CallOf(env, e.Args, e.T))
+	call := CallOf(env, e.Args, e.T)
+	call.Meter = meter
+	kernel := e.Fn.Scalar(call)
 	var out vector.Vector
 	return func(n int, args []*vector.Vector) (*vector.Vector, error) {
 		out.Reset(e.T, n)

@@ -16,7 +16,7 @@ type perEntry struct {
 }
 
 // lookUp returns the step's result for its current arguments, or nil if it must run for each row.
-func (p *perEntry) lookUp(s *step) *vector.Vector {
+func (p *perEntry) lookUp(in *Projection, s *step) *vector.Vector {
 	if p == nil {
 		return nil
 	}
@@ -41,7 +41,7 @@ func (p *perEntry) lookUp(s *step) *vector.Vector {
 			p.bases = append(p.bases, arg.Base)
 		}
 	}
-	results, _ := p.cache.Get(first, func(dictionary *vector.Vector) *vector.Vector { return p.compute(s, dictionary.Len) })
+	results, _ := p.cache.Get(first, func(dictionary *vector.Vector) *vector.Vector { return in.computeEntries(s, dictionary.Len) })
 	if results == nil {
 		return nil
 	}
@@ -49,8 +49,13 @@ func (p *perEntry) lookUp(s *step) *vector.Vector {
 	return &p.out
 }
 
-// compute gives nil after an error, since no row may use the entry that raised it.
-func (p *perEntry) compute(s *step, entries int) *vector.Vector {
+// entriesShare is the part of the budget that one step's results for a dictionary may take. They are not reserved.
+const entriesShare = 128
+
+// computeEntries gives nil if the results are too wide or too many, and after an error, since no row may
+// use the entry that raised it.
+func (p *Projection) computeEntries(s *step, entries int) *vector.Vector {
+	defer func(built int, divisible bool) { p.meter.Built, p.meter.Divisible = built, divisible }(p.meter.Built, p.meter.Divisible)
 	var results *vector.Builder
 	args := make([]*vector.Vector, len(s.args))
 	for from := 0; from < entries; from += vector.BatchSize {
@@ -63,7 +68,8 @@ func (p *perEntry) compute(s *step, entries int) *vector.Vector {
 				args[i].SetSlice(arg.Base, from, n)
 			}
 		}
-		out, err := s.operate(n, args)
+		p.meter.Built, p.meter.Divisible = 0, true
+		out, err := s.apply(p.meter, n, args)
 		if err != nil {
 			return nil
 		}
@@ -71,7 +77,9 @@ func (p *perEntry) compute(s *step, entries int) *vector.Vector {
 			results = vector.NewBuilder(out.Type)
 			results.Reserve(entries)
 		}
-		results.Append(out)
+		if results.Append(out); p.env.Budget != nil && results.Size() > p.env.Budget.Limit()/entriesShare {
+			return nil
+		}
 	}
 	return results.Finish()
 }

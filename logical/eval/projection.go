@@ -7,6 +7,7 @@ package eval
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/types"
@@ -60,12 +61,14 @@ func Constant(env *builtin.Env, e logical.Expr) (types.Value, error) {
 
 // Projection evaluates a list of expressions.
 type Projection struct {
-	env     *builtin.Env
-	layout  Layout
-	steps   []*step
-	known   map[stepKey]*step
-	results []*step
-	out     vector.Batch
+	env    *builtin.Env
+	layout Layout
+	meter  *builtin.Meter
+	// inputs are the steps that stand for columns, and steps the others, each after its operands.
+	inputs, steps []*step
+	known         map[stepKey]*step
+	results       []*step
+	out           vector.Batch
 }
 
 // step computes one vector: a column of the input, a literal, or an operation on earlier steps.
@@ -78,8 +81,10 @@ type step struct {
 	operands []*step
 	operate  operation
 	args     []*vector.Vector
-	// entries is nil where the operation must run for each row.
+	// entries is nil for a volatile operation, which must run once for each row.
 	entries *perEntry
+	// copies says that the operation may take about as much memory as its arguments' strings.
+	copies bool
 }
 
 // operation computes n rows from arguments that may be indirect.
@@ -94,44 +99,16 @@ type stepKey struct {
 
 // NewProjection compiles expressions over batches of the given layout.
 func NewProjection(env *builtin.Env, exprs []logical.Expr, layout Layout) *Projection {
-	p := &Projection{env: env, layout: layout, known: map[stepKey]*step{}}
+	return newProjection(env, builtin.NewMeter(env), exprs, layout)
+}
+
+func newProjection(env *builtin.Env, meter *builtin.Meter, exprs []logical.Expr, layout Layout) *Projection {
+	p := &Projection{env: env, layout: layout, meter: meter, known: map[stepKey]*step{}}
 	for _, e := range exprs {
 		p.results = append(p.results, p.compile(e))
 	}
 	p.out.Cols = make([]*vector.Vector, len(exprs))
 	return p
-}
-
-// Eval returns a vector for each expression. They may be indirect, and are valid until the next call,
-// while b is.
-func (p *Projection) Eval(b *vector.Batch) (*vector.Batch, error) {
-	for _, s := range p.steps {
-		if err := s.run(b); err != nil {
-			return nil, err
-		}
-	}
-	for i, s := range p.results {
-		p.out.Cols[i] = s.value
-	}
-	p.out.Len = b.Len
-	return &p.out, nil
-}
-
-func (s *step) run(b *vector.Batch) (err error) {
-	switch {
-	case s.literal != nil:
-		s.value = s.literal.of(b.Len)
-	case s.operate == nil:
-		s.value = b.Cols[s.column]
-	default:
-		for i, operand := range s.operands {
-			s.args[i] = operand.value
-		}
-		if s.value = s.entries.lookUp(s); s.value == nil {
-			s.value, err = s.operate(b.Len, s.args)
-		}
-	}
-	return err
 }
 
 func (p *Projection) compile(e logical.Expr) *step {
@@ -148,7 +125,7 @@ func (p *Projection) compile(e logical.Expr) *step {
 		if e.Fn.IsCast {
 			what = e.Fn.Name
 		}
-		return p.operation(e, what, e.Args, func() operation { return callOperation(p.env, e) })
+		return p.operation(e, what, e.Args, func() operation { return callOperation(p.env, p.meter, e) })
 	case *logical.Compare:
 		return p.operation(e, e.Op, e.Operands(), func() operation { return compareOperation(e) })
 	case *logical.Not:
@@ -161,7 +138,7 @@ func (p *Projection) compile(e logical.Expr) *step {
 		return p.operation(e, e, e.Operands(), func() operation { return quantifiedOperation(p.env, e) })
 	default:
 		cols := columnsIn(e)
-		return p.operation(e, e, asExprs(cols), func() operation { return conditionalOperation(p.env, e, cols) })
+		return p.operation(e, e, asExprs(cols), func() operation { return p.conditionalOperation(e, cols) })
 	}
 }
 
@@ -176,12 +153,21 @@ func (p *Projection) operation(e logical.Expr, what any, operands []logical.Expr
 		key.what = len(p.steps)
 	}
 	return p.share(key, func() *step {
-		s := &step{operands: steps, operate: build(), args: make([]*vector.Vector, len(steps))}
+		s := &step{operands: steps, operate: build(), args: make([]*vector.Vector, len(steps)), copies: mayCopy(e, operands)}
 		if !volatile {
 			s.entries = new(perEntry)
 		}
 		return s
 	})
+}
+
+// mayCopy reports whether an operation builds values of any length, or decodes a batch of arrays.
+func mayCopy(e logical.Expr, operands []logical.Expr) bool {
+	if t := e.Type(); t.Size() < 0 && !t.Is(types.KindNumeric) {
+		return true
+	}
+	_, goesByItem := e.(*logical.Quantified)
+	return !goesByItem && slices.ContainsFunc(operands, func(operand logical.Expr) bool { return operand.Type().IsArray })
 }
 
 // isVolatileItself leaves out the operands that are steps of their own.
@@ -199,7 +185,11 @@ func (p *Projection) share(key stepKey, build func() *step) *step {
 	s := p.known[key]
 	if s == nil {
 		s = build()
-		p.known[key], p.steps = s, append(p.steps, s)
+		if p.known[key] = s; s.literal == nil && s.operate == nil {
+			p.inputs = append(p.inputs, s)
+		} else {
+			p.steps = append(p.steps, s)
+		}
 	}
 	return s
 }

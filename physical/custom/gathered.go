@@ -28,13 +28,7 @@ func (r *run) gathered(out flow.Sink) error {
 	}
 	err := flow.InOrder(r.q, r.In[0].Node, func(w *flow.Worker) flow.Consumer {
 		g.next = out(w)
-		return flow.PushFunc(func(input *vector.Batch) error {
-			b, err := arguments.Eval(input)
-			if err != nil {
-				return err
-			}
-			return g.add(b)
-		})
+		return flow.PushFunc(func(input *vector.Batch) error { return arguments.Each(input, g.add) })
 	})
 	if err == nil {
 		err = g.drain()
@@ -76,8 +70,9 @@ func (g *gatherer) add(b *vector.Batch) error {
 		} else {
 			g.pending.Append(read)
 		}
+		full := g.pending.Len == g.want || len(g.numbers) >= max(g.want, maxCombinations) || g.r.isFullCall(g.held) || g.r.isFullCall(g.pending)
 		// Rows whose results are all known need not wait.
-		if from += n; g.pending.Len == g.want || g.pending.Len == 0 || len(g.numbers) >= max(g.want, maxCombinations) {
+		if from += n; full || g.pending.Len == 0 {
 			if err := g.drain(); err != nil {
 				return err
 			}

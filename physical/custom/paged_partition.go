@@ -36,14 +36,19 @@ func (p page) has(row int) bool { return row >= p.first && row < p.first+p.rows.
 // append adds the first n rows of a batch.
 func (p *pagedPartition) append(b *vector.Batch, n int) error {
 	var slicer vector.Slicer
+	var cutter vector.Cutter
 	for from := 0; from < n; from += vector.BatchSize {
-		block, err := p.file.Write(slicer.Slice(b, from, min(vector.BatchSize, n-from)))
-		if err != nil {
+		if err := cutter.Each(slicer.Slice(b, from, min(vector.BatchSize, n-from)), p.addPage); err != nil {
 			return err
 		}
-		p.blocks, p.firsts, p.rows = append(p.blocks, block), append(p.firsts, p.rows), p.rows+block.Rows
 	}
 	return nil
+}
+
+func (p *pagedPartition) addPage(b *vector.Batch) error {
+	block, err := p.file.Write(b)
+	p.blocks, p.firsts, p.rows = append(p.blocks, block), append(p.firsts, p.rows), p.rows+block.Rows
+	return err
 }
 
 func (p *pagedPartition) pageOf(row int) (found page, err error) {

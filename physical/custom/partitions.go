@@ -18,13 +18,7 @@ func (r *run) partitions(out flow.Sink) error {
 		w.keys = append(w.keys, partitionKey{keyer: vector.NewKeyer(t)})
 	}
 	err := flow.InOrder(r.q, r.In[0].Node, func(*flow.Worker) flow.Consumer {
-		return flow.PushFunc(func(input *vector.Batch) error {
-			b, err := arguments.Eval(input)
-			if err != nil {
-				return err
-			}
-			return w.add(b)
-		})
+		return flow.PushFunc(func(input *vector.Batch) error { return arguments.Each(input, w.add) })
 	})
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func (r *run) rows(out flow.Sink) error {
 	return r.In[0].Node.Run(r.q, func(w *flow.Worker) flow.Consumer {
 		c := consumers.Get(w, r.newRowConsumer)
 		c.next = out(w)
-		return c
+		return flow.Narrow(c)
 	})
 }
 
@@ -60,11 +60,9 @@ func (c *rowConsumer) release() {
 	}
 }
 
-func (c *rowConsumer) Push(input *vector.Batch) error {
-	b, err := c.arguments.Eval(input)
-	if err != nil {
-		return err
-	}
+func (c *rowConsumer) Push(input *vector.Batch) error { return c.arguments.Each(input, c.add) }
+
+func (c *rowConsumer) add(b *vector.Batch) error {
 	if carried, read := c.r.split(b); c.memo.suits(read, c.held != nil) {
 		if err := c.drain(); err != nil {
 			return err
@@ -78,7 +76,7 @@ func (c *rowConsumer) Push(input *vector.Batch) error {
 	for from := 0; from < b.Len; {
 		n := min(b.Len-from, c.want-c.held.Len)
 		c.held.Append(part(&c.slicer, b, from, n))
-		if from += n; c.held.Len == c.want {
+		if from += n; c.held.Len == c.want || c.r.isFullCall(c.held) {
 			if err := c.drain(); err != nil {
 				return err
 			}
@@ -106,6 +104,13 @@ func (c *rowConsumer) Flush() error {
 		return err
 	}
 	return c.next.Flush()
+}
+
+// maxCallBytes ends the gathering of wide rows before a call has all the rows that it may take.
+const maxCallBytes = 64 << 20
+
+func (r *run) isFullCall(gathered *vector.Rows) bool {
+	return gathered.Filled() > r.q.WorkerBytes(maxCallBytes)
 }
 
 // inChunks gives user code at most size rows at a time.

@@ -61,18 +61,17 @@ func (s *stream) produce() {
 	defer sqlerr.Recover(&s.err)
 	arguments, _ := s.r.arguments(s.input)
 	s.err = flow.InOrder(s.r.q, s.r.In[s.input].Node, func(*flow.Worker) flow.Consumer {
-		return flow.PushFunc(func(input *vector.Batch) error {
-			b, err := arguments.Eval(input)
-			if err != nil {
-				return err
-			}
-			s.batches <- b
-			if _, more := <-s.resume; !more {
-				return errUnread
-			}
-			return nil
-		})
+		return flow.PushFunc(func(input *vector.Batch) error { return arguments.Each(input, s.hand) })
 	})
+}
+
+// hand gives user code a batch, and returns when it wants the next.
+func (s *stream) hand(b *vector.Batch) error {
+	s.batches <- b
+	if _, more := <-s.resume; !more {
+		return errUnread
+	}
+	return nil
 }
 
 // stop returns once the input has ended.

@@ -58,7 +58,7 @@ func (b *Buffer) Fill(q *Query, input Node) error {
 		}
 		c := collectors.Get(w, func() *collector { return &collector{buffer: b, memory: q.Memory.Reserve()} })
 		c.worker, c.pipeline = w, pipeline
-		return c
+		return Narrow(c)
 	})
 	b.collectors = collectors.All()
 	for _, c := range b.collectors {
@@ -126,7 +126,9 @@ func (b *Buffer) Whole(nullRow bool) (*vector.Batch, error) {
 		if b.whole[i] = b.concatenate(i); nullRow {
 			b.whole[i].AppendValue(types.Null)
 		}
-		whole.Cols[i] = b.whole[i].Finish()
+		if whole.Cols[i] = b.whole[i].Finish(); b.Footprint < b.q.Memory.Limit()/64 {
+			whole.Cols[i].LendFreely()
+		}
 	}
 	if len(b.chunks) > 1 && b.Len > 4*vector.BatchSize {
 		return whole, b.q.Tasks(len(b.Columns), concatenate)
@@ -181,7 +183,7 @@ func (c *collector) Push(b *vector.Batch) error {
 		return c.spill()
 	}
 	err := c.memory.Resize(bytes)
-	if c.open.Len+vector.BatchSize > chunkRows || size > chunkBytes {
+	if c.open.Len+vector.BatchSize > chunkRows || size > c.buffer.q.WorkerBytes(chunkBytes) {
 		c.close()
 	}
 	return err

@@ -44,6 +44,17 @@ type stream struct {
 
 func (s *stream) Flush() error { return s.next.Flush() }
 
+// Narrow returns a consumer that passes wide rows on a few at a time. It goes before whatever copies rows,
+// which then cannot get far past its memory before it notices.
+func Narrow(next Consumer) Consumer { return &narrow{Consumer: next} }
+
+type narrow struct {
+	Consumer
+	cutter vector.Cutter
+}
+
+func (n *narrow) Push(b *vector.Batch) error { return n.cutter.Each(b, n.Consumer.Push) }
+
 // PerWorker keeps a value for each worker of a query, made on first use.
 type PerWorker[T any] struct{ values []*T }
 

@@ -10,6 +10,7 @@ const maxHeldBytes = 16 << 20
 
 // InOrder runs a node in parallel and gives its rows to a single consumer, in the order that one thread
 // would. The worker with the earliest morsel passes its batches straight on; the others hold theirs.
+// The batches are narrow.
 func InOrder(q *Query, input Node, out Sink) error {
 	next := out(&Worker{})
 	var gates PerWorker[gate]
@@ -21,7 +22,7 @@ func InOrder(q *Query, input Node, out Sink) error {
 	err := input.Run(q, func(w *Worker) Consumer {
 		g := gates.Get(w, func() *gate { return &gate{q: q, next: next, memory: q.Memory.Reserve()} })
 		g.worker = w
-		return g
+		return Narrow(g)
 	})
 	if err != nil {
 		return err
@@ -40,7 +41,7 @@ type gate struct {
 }
 
 func (g *gate) Push(b *vector.Batch) error {
-	if err := g.tryOpen(g.memory.Bytes() > maxHeldBytes); err != nil {
+	if err := g.tryOpen(g.memory.Bytes() > g.q.WorkerBytes(maxHeldBytes)); err != nil {
 		return err
 	}
 	if g.open {
@@ -74,6 +75,6 @@ func (g *gate) tryOpen(wait bool) (err error) {
 		return nil
 	}
 	defer g.held.Clear()
-	g.memory.Release()
-	return g.q.Push(g.next, g.held.Batch(), &g.slicer)
+	defer g.memory.Release()
+	return g.q.Push(Narrow(g.next), g.held.Batch(), &g.slicer)
 }

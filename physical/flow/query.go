@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"context"
-
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/vector"
@@ -24,13 +22,8 @@ type Query struct {
 	ColumnCache bool
 }
 
-// Err returns why the statement was cancelled, or nil. Whatever loops checks it for each batch.
-func (q *Query) Err() error {
-	if q.Context.Err() == nil {
-		return nil
-	}
-	return context.Cause(q.Context)
-}
+// WorkerBytes is how much a worker may gather before it passes that on: most, or less where memory is scarce.
+func (q *Query) WorkerBytes(most int64) int64 { return min(most, q.Memory.Limit()/int64(16*q.Threads)) }
 
 // MorselBatches is the most batches in a morsel of rows that are held in memory.
 const MorselBatches = 16

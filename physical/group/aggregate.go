@@ -8,6 +8,7 @@
 package group
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -81,7 +82,7 @@ func (a *Aggregate) Run(q *flow.Query, out flow.Sink) error {
 	}
 	sink := func(w *flow.Worker) flow.Consumer {
 		l := localOf(w)
-		return flow.PushFunc(func(b *vector.Batch) error { return l.push(b, ordered) })
+		return flow.Narrow(flow.PushFunc(func(b *vector.Batch) error { return l.push(b, ordered) }))
 	}
 	var err error
 	if ordered {
@@ -147,10 +148,7 @@ func (a *Aggregate) finish(q *flow.Query, locals []*local, out flow.Sink) error 
 			defer reserved.Release()
 			t.restart(expectedGroups(locals, part))
 			for _, l := range locals {
-				if err := l.addPartition(t, part); err != nil {
-					return err
-				}
-				if err := reserved.Resize(t.size()); err != nil {
+				if err := l.addPartition(t, part, &reserved); err != nil {
 					return err
 				}
 			}
@@ -199,9 +197,9 @@ func (l *local) split(partitions int) error {
 	return nil
 }
 
-func (l *local) addPartition(t *table, part int) error {
-	if err := t.merge(l.table, l.byPartition.Of(part)); err != nil || l.aside == nil {
+func (l *local) addPartition(t *table, part int, reserved *memory.Reservation) error {
+	if err := cmp.Or(t.merge(l.table, l.byPartition.Of(part)), reserved.Resize(t.size())); err != nil || l.aside == nil {
 		return err
 	}
-	return l.aside.Read(part, flow.PushFunc(t.update))
+	return l.aside.Read(part, flow.PushFunc(func(b *vector.Batch) error { return cmp.Or(t.update(b), reserved.Resize(t.size())) }))
 }

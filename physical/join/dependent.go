@@ -112,7 +112,7 @@ func (r *rowRunner) foldMark(mark *types.Value, tests *vector.Vector) error {
 }
 
 func (r *rowRunner) add(row uint32, right *vector.Batch) error {
-	if r.results.Len+right.Len > r.q.BatchSize {
+	if r.results.Len+right.Len > r.q.BatchSize || r.results.Filled() > vector.BatchBytes {
 		if err := r.flush(); err != nil {
 			return err
 		}

@@ -19,13 +19,13 @@ func (s *Split) Fill(q *flow.Query, input flow.Node, columns []types.Type, newAs
 	err := input.Run(q, func(w *flow.Worker) flow.Consumer {
 		store, assign := s.stores.Get(w, func() *Store { return NewStore(q, columns) }), newAssign()
 		store.useDisk()
-		return flow.PushFunc(func(b *vector.Batch) error {
+		return flow.Narrow(flow.PushFunc(func(b *vector.Batch) error {
 			partitions, err := assign(b)
 			if err != nil {
 				return err
 			}
 			return store.Append(b, partitions)
-		})
+		}))
 	})
 	for _, store := range s.stores.All() {
 		if err == nil {

@@ -66,8 +66,8 @@ func (s *Store) Append(b *vector.Batch, partitions []uint32) error {
 
 // isLarge lets wide rows overfill a chunk, within reason, or each partition would get only a few.
 func (s *Store) isLarge() bool {
-	size := s.staged.Size()
-	return size > chunkBytes && s.staged.Len >= chunkRows/8 || size > 4*chunkBytes
+	size := s.staged.Filled()
+	return size > chunkBytes && s.staged.Len >= chunkRows/8 || size > s.q.WorkerBytes(4*chunkBytes)
 }
 
 // Seal makes the rows so far readable.

@@ -2,7 +2,9 @@ package sorting
 
 import (
 	"math/rand/v2"
+	"slices"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/physical/flow"
@@ -12,13 +14,9 @@ import (
 // sortSpilled sorts rows that do not fit in memory. It splits them at sampled keys, and sorts a few of
 // those ranges at a time.
 func (s *Sort) sortSpilled(q *flow.Query, rows *flow.Buffer, use func(*Sorted) error) error {
-	d := newDealer(s)
-	if err := d.sample(q, rows); err != nil {
-		return err
-	}
 	var split partition.Split
 	defer split.Close()
-	if err := split.Fill(q, rows, s.Columns, func() partition.Assign { return d.assign }); err != nil {
+	if err := newDealer(s).deal(q, rows, &split); err != nil {
 		return err
 	}
 	rows.Close()
@@ -56,6 +54,15 @@ func newDealer(s *Sort) *dealer {
 	return d
 }
 
+func (d *dealer) deal(q *flow.Query, rows *flow.Buffer, to *partition.Split) error {
+	reserved := q.Memory.Reserve()
+	defer reserved.Release()
+	if err := d.chooseSplitters(q, rows, &reserved); err != nil {
+		return err
+	}
+	return to.Fill(q, rows, rows.Columns, func() partition.Assign { return d.assign })
+}
+
 func (d *dealer) keys(b *vector.Batch) *vector.Batch {
 	keys := new(vector.Batch).Pick(b, d.positions)
 	if d.spreadsTies {
@@ -68,11 +75,12 @@ func (d *dealer) keys(b *vector.Batch) *vector.Batch {
 	return keys
 }
 
-func (d *dealer) sample(q *flow.Query, rows *flow.Buffer) error {
-	// No budget counts the sample, so wide rows get a thinner one.
-	wanted := min(max(q.Memory.Room()/4/(rows.Footprint/int64(rows.Len)), 2*partition.Count), 64*partition.Count)
-	sample, step, next := vector.NewRows(d.columns), max(rows.Len/int(wanted), 1), 0
-	var selector vector.Selector
+// sampleRows is enough for the ranges to come out about even.
+const sampleRows = 64 * partition.Count
+
+// sample returns keys from all over the rows: sampleRows of them, or as many as there is room for.
+func (d *dealer) sample(q *flow.Query, rows *flow.Buffer, reserved *memory.Reservation) (*vector.Batch, error) {
+	sample, step, next, room := vector.NewRows(d.columns), max(rows.Len/sampleRows, 1), 0, q.Memory.Room()
 	err := flow.InOrder(q, rows, func(*flow.Worker) flow.Consumer {
 		return flow.PushFunc(func(b *vector.Batch) error {
 			var picked []uint32
@@ -80,22 +88,45 @@ func (d *dealer) sample(q *flow.Query, rows *flow.Buffer) error {
 				picked = append(picked, uint32(next))
 			}
 			next -= b.Len
-			sample.Append(d.keys(selector.Select(b, picked)))
-			return nil
+			if sample.Append(d.keys(new(vector.Selector).Select(b, picked))); sample.Size() > room {
+				sample, step = d.copyOf(sample.Batch(), everyOther(sample.Len)), 2*step
+			}
+			return reserved.Resize(sample.Size())
 		})
 	})
+	return sample.Batch(), err
+}
+
+func everyOther(n int) (rows []uint32) {
+	for row := 0; row < n; row += 2 {
+		rows = append(rows, uint32(row))
+	}
+	return rows
+}
+
+func (d *dealer) copyOf(keys *vector.Batch, rows []uint32) *vector.Rows {
+	picked := vector.NewRows(d.columns)
+	picked.Append(new(vector.Selector).Select(keys, rows))
+	return picked
+}
+
+// chooseSplitters picks keys that cut the rows into even ranges, and leaves their memory reserved.
+func (d *dealer) chooseSplitters(q *flow.Query, rows *flow.Buffer, reserved *memory.Reservation) error {
+	sample, err := d.sample(q, rows, reserved)
 	if err != nil {
 		return err
 	}
-	order, err := sorterFor(sample.Batch(), d.by).Order(sample.Len, Serial)
+	order, err := sorterFor(sample, d.by).Order(sample.Len, Serial)
+	if err != nil {
+		return err
+	}
 	picked := make([]uint32, partition.Count-1)
 	for i := range picked {
 		picked[i] = order[(i+1)*len(order)/partition.Count]
 	}
-	splitters := vector.NewRows(d.columns)
-	splitters.Append(selector.Select(sample.Batch(), picked))
+	splitters := d.copyOf(sample, slices.Compact(picked))
 	d.splitters = splitters.Finish()
-	return err
+	return reserved.Resize(splitters.Size())
 }
 
 // assign sorts a batch together with the splitters, and counts the splitters before each row.

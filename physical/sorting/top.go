@@ -33,7 +33,7 @@ func (t *Top) Run(q *flow.Query, out flow.Sink) error {
 	return rest.Run(q, out)
 }
 
-// finalists gives the best rows of each worker.
+// finalists gives the best rows of each worker. One that is short of memory gives them early, to a sort that can spill.
 type finalists struct {
 	*Top
 	count int
@@ -47,9 +47,11 @@ func (f *finalists) Run(q *flow.Query, out flow.Sink) error {
 		}
 	}()
 	err := f.Input.Run(q, func(w *flow.Worker) flow.Consumer {
-		return flow.PushFunc(keepers.Get(w, func() *keeper {
-			return &keeper{finalists: f, rows: vector.NewRows(f.Columns), memory: q.Memory.Reserve(), contends: f.Cutoff.newPredicate(f.By[0].Column)}
-		}).push)
+		k := keepers.Get(w, func() *keeper {
+			return &keeper{finalists: f, q: q, rows: vector.NewRows(f.Columns), memory: q.Memory.Reserve(), contends: f.Cutoff.newPredicate(f.By[0].Column)}
+		})
+		k.next = out(w)
+		return flow.Stream(k.next, k.push)
 	})
 	for _, k := range keepers.All() {
 		if err == nil {
@@ -61,24 +63,38 @@ func (f *finalists) Run(q *flow.Query, out flow.Sink) error {
 
 type keeper struct {
 	*finalists
+	q      *flow.Query
+	next   flow.Consumer
 	rows   *vector.Rows
 	memory memory.Reservation
 
 	contends *cutoffPredicate
 	selector vector.Selector
+	cutter   vector.Cutter
 }
 
 func (k *keeper) push(b *vector.Batch) error {
 	if rows, _ := k.contends.Select(b); len(rows) < b.Len {
 		b = k.selector.Select(b, rows)
 	}
+	return k.cutter.Each(b, k.keep)
+}
+
+func (k *keeper) keep(b *vector.Batch) error {
 	k.rows.Append(b)
-	if k.rows.Len >= 2*k.count+vector.BatchSize/2 {
+	if spare := k.rows.Len - 2*k.count; spare >= vector.BatchSize/2 || spare >= 0 && k.rows.Size() > vector.BatchBytes {
 		if err := k.trim(); err != nil {
 			return err
 		}
 	}
-	return k.memory.Resize(k.rows.Size())
+	// Trimming takes as much again.
+	if needed := 2*k.rows.Size() + bytesPerRow*int64(k.rows.Len); !k.memory.IsCrowded(needed) {
+		return k.memory.Resize(needed)
+	}
+	kept := k.rows.Batch()
+	k.rows = vector.NewRows(k.Columns)
+	k.memory.Release()
+	return k.q.Push(k.next, kept, new(vector.Slicer))
 }
 
 func (k *keeper) trim() error {

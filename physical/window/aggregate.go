@@ -13,37 +13,50 @@ import (
 type framed struct {
 	*run
 	*frames
-	call    Call
-	args    *vector.Batch
-	filter  *vector.Vector
-	results *vector.Builder
+	call   Call
+	args   *vector.Batch
+	filter *vector.Vector
+	// results has one for each row or, if resultOf is not nil, for each frame that differs from the one before.
+	results  *vector.Builder
+	resultOf []uint32
 
-	// Pairs of a row or state and the state that it goes to wait here until they fill a batch.
-	from, to []uint32
-	selector vector.Selector
-	out      vector.Vector
-	err      error
+	// states and tree are the accumulators in use. Either may be nil.
+	states, tree builtin.Accumulator
+	// others is what the run had reserved before this call. statesSize was measured unaccounted pairs ago.
+	others, statesSize int64
+	unaccounted        int
+
+	// Pairs of a row or state and the state that it goes to wait here until there are batchSize of them.
+	from, to  []uint32
+	batchSize int
+	selector  vector.Selector
+	out       vector.Vector
+	read      vector.Batch
+	cutter    vector.Cutter
+	err       error
 }
 
 // shortFrame is the length up to which adding a frame's rows one by one beats a tree.
 const shortFrame = 12
 
 func (r *run) aggregate(c Call, frames *frames) (*vector.Vector, error) {
-	f := &framed{run: r, frames: frames, call: c, args: &vector.Batch{}, results: vector.NewBuilder(c.Result)}
+	f := &framed{run: r, frames: frames, call: c, args: &vector.Batch{}, results: vector.NewBuilder(c.Result), others: r.memory.Bytes()}
+	width := 1
 	for _, position := range c.Args {
 		f.args.Cols = append(f.args.Cols, r.column(position))
+		width += r.column(position).LongestString()
 	}
+	// Each pair may copy the widest argument.
+	f.batchSize = min(max(vector.BatchBytes/width, 1), vector.BatchSize)
 	if c.Filter >= 0 {
 		f.filter = r.column(c.Filter)
 	}
-	f.results.Reserve(len(r.rows))
 	longest := int32(0)
 	for i, start := range frames.starts {
 		longest = max(longest, frames.ends[i]-start)
 	}
 	growing := frames.Start.Kind == logical.UnboundedPreceding && frames.Exclude == logical.ExcludeNone
-	states := f.newStates(0)
-	_, retracts := states.(builtin.Retractor)
+	_, retracts := f.newStates(0).(builtin.Retractor)
 	switch {
 	case growing && !c.Fn.Aggregate.Ordered:
 		f.byPrefixes()
@@ -54,7 +67,29 @@ func (r *run) aggregate(c Call, frames *frames) (*vector.Vector, error) {
 	default:
 		f.byTree()
 	}
-	return f.results.Vector(), f.err
+	if f.err != nil {
+		return nil, f.err
+	}
+	results := f.results.Vector()
+	if f.resultOf != nil {
+		f.out.SetIndirect(results, f.resultOf)
+		results = f.out.Detach()
+	}
+	return results, r.memory.Resize(f.others + f.results.Size())
+}
+
+// account reserves what the states and results have grown to.
+func (f *framed) account() {
+	f.unaccounted, f.statesSize = 0, 0
+	for _, states := range [...]builtin.Accumulator{f.states, f.tree} {
+		if states != nil {
+			f.statesSize += states.Size()
+		}
+	}
+	// This may run for each row, so the reservation grows in steps.
+	if bytes := f.others + f.statesSize + f.results.Size(); f.err == nil && bytes > f.memory.Bytes() {
+		f.err = f.memory.Resize(bytes + bytes/16)
+	}
 }
 
 func (f *framed) newStates(n int) builtin.Accumulator {
@@ -81,7 +116,7 @@ func merging(into, other builtin.Accumulator) step {
 }
 
 func (f *framed) queue(do step, from, to int32) {
-	if f.from, f.to = append(f.from, uint32(from)), append(f.to, uint32(to)); len(f.from) == vector.BatchSize {
+	if f.from, f.to = append(f.from, uint32(from)), append(f.to, uint32(to)); len(f.from) == f.batchSize {
 		f.drain(do)
 	}
 }
@@ -98,25 +133,33 @@ func (f *framed) drain(do step) {
 	if f.err == nil && len(f.from) > 0 {
 		f.err = cmp.Or(f.q.Err(), do(f.from, f.to))
 	}
+	if f.unaccounted += len(f.from); f.unaccounted >= f.batchSize {
+		f.account()
+	}
 	f.from, f.to = f.from[:0], f.to[:0]
 }
 
 // reading appends the result of each waiting state to the results.
-func (f *framed) reading(states builtin.Accumulator, to *vector.Builder) step {
+func (f *framed) reading(states builtin.Accumulator) step {
 	return func(from, _ []uint32) error {
 		f.out.Reset(f.call.Result, len(from))
 		if err := states.Result(&f.out, from); err != nil {
 			return err
 		}
-		to.Append(&f.out)
-		return nil
+		f.read.Cols, f.read.Len = append(f.read.Cols[:0], &f.out), len(from)
+		return f.cutter.Each(&f.read, func(piece *vector.Batch) error {
+			if f.results.Append(piece.Cols[0]); f.others+f.statesSize+f.results.Size() > f.memory.Bytes() {
+				f.account()
+			}
+			return f.err
+		})
 	}
 }
 
 // byPrefixes serves frames that start with their partition. Each distinct frame has a state that gets its
 // new rows, and then the state before it.
 func (f *framed) byPrefixes() {
-	stateOf := make([]uint32, len(f.rows))
+	f.resultOf = make([]uint32, len(f.rows))
 	var news []span
 	var continues []int32
 	for start, end := range spans(f.partitions) {
@@ -126,11 +169,11 @@ func (f *framed) byPrefixes() {
 			} else if f.ends[i] != f.ends[i-1] {
 				news, continues = append(news, span{f.ends[i-1], f.ends[i]}), append(continues, int32(len(news)))
 			}
-			stateOf[i] = uint32(len(news) - 1)
+			f.resultOf[i] = uint32(len(news) - 1)
 		}
 	}
-	states, values := f.newStates(len(news)), vector.NewBuilder(f.call.Result)
-	update, merge, read := f.updating(states.Update), merging(states, states), f.reading(states, values)
+	f.states = f.newStates(len(news))
+	update, merge, read := f.updating(f.states.Update), merging(f.states, f.states), f.reading(f.states)
 	for state, rows := range news {
 		f.queueRows(update, rows, int32(state))
 	}
@@ -139,25 +182,24 @@ func (f *framed) byPrefixes() {
 		f.queue(merge, state-1, state)
 	}
 	f.drain(merge)
-	values.Reserve(len(news))
+	f.results.Reserve(len(news))
 	for state := range int32(len(news)) {
 		f.queue(read, state, 0)
 	}
-	if f.drain(read); f.err == nil {
-		f.out.SetIndirect(values.Finish(), stateOf)
-		f.results.Append(&f.out)
-	}
+	f.drain(read)
 }
 
 // bySliding keeps one state, to which it adds the rows that enter the frame and from which it retracts those that leave.
 func (f *framed) bySliding() {
+	f.resultOf = make([]uint32, len(f.rows))
 	for start, end := range spans(f.partitions) {
 		states, held := f.newStates(1), span{start, start}
-		update, read := f.updating(states.Update), f.reading(states, f.results)
+		f.states = states
+		update, read := f.updating(states.Update), f.reading(states)
 		for i := start; i < end && f.err == nil; i++ {
 			frame := span{f.starts[i], max(f.ends[i], f.starts[i])}
 			if frame == held && i > start {
-				f.results.Append(&f.out)
+				f.resultOf[i] = f.resultOf[i-1]
 				continue
 			}
 			if frame.start > held.start {
@@ -167,18 +209,20 @@ func (f *framed) bySliding() {
 			}
 			f.queueRows(update, span{max(held.end, frame.start), frame.end}, 0)
 			f.drain(update)
+			held, f.resultOf[i] = frame, uint32(f.results.Len())
 			f.queue(read, 0, 0)
 			f.drain(read)
-			held = frame
 		}
 	}
 }
 
 // eachBatch computes the results a batch at a time. fill gives a row's state its frame.
 func (f *framed) eachBatch(stepFor func(states builtin.Accumulator) step, fill func(do step, part span, state int32)) {
+	f.results.Reserve(len(f.rows))
 	for from := 0; from < len(f.rows) && f.err == nil; from += vector.BatchSize {
 		n := min(vector.BatchSize, len(f.rows)-from)
 		states := f.newStates(n)
+		f.states = states
 		do := stepFor(states)
 		for i := range n {
 			for _, part := range f.parts(from + i) {
@@ -186,7 +230,7 @@ func (f *framed) eachBatch(stepFor func(states builtin.Accumulator) step, fill f
 			}
 		}
 		if f.drain(do); f.err == nil {
-			f.err = f.reading(states, f.results)(vector.AllRows(n), nil)
+			f.err = f.reading(states)(vector.AllRows(n), nil)
 		}
 	}
 }
@@ -199,6 +243,7 @@ func (f *framed) byRows() {
 func (f *framed) byTree() {
 	n := int32(len(f.rows))
 	tree := f.newStates(2 * int(n))
+	f.tree = tree
 	update, merge := f.updating(tree.Update), merging(tree, tree)
 	for row := range n {
 		f.queueRows(update, span{row, row + 1}, n+row)

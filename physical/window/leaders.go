@@ -45,12 +45,12 @@ func (l *Leaders) Run(q *flow.Query, out flow.Sink) error {
 		board := boards.Get(w, func() *leaderboard {
 			return &leaderboard{Leaders: l, partitions: hashtable.New(keyTypes), keyer: vector.NewKeyer(l.Columns[l.By.Column]), memory: q.Memory.Reserve()}
 		})
-		return flow.Stream(next, func(b *vector.Batch) error {
+		return flow.Narrow(flow.Stream(next, func(b *vector.Batch) error {
 			if b = board.contenders(b); b.Len == 0 {
 				return nil
 			}
 			return next.Push(b)
-		})
+		}))
 	})
 }
 

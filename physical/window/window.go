@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/logical"
@@ -71,15 +72,16 @@ type run struct {
 	// partitions and peers hold the first row of each, and then the length of the run. peers is made on demand.
 	partitions, peers []int32
 	columns           map[int]*vector.Vector
+	memory            memory.Reservation
 }
 
-// bytesPerRow is roughly what frames and states take for one call.
+// bytesPerRow is roughly what the frames and arguments of one call take.
 const bytesPerRow = 48
 
 func (r *run) emit(rows []uint32, next flow.Consumer) error {
-	reserved := r.q.Memory.Reserve()
-	defer reserved.Release()
-	if err := reserved.Resize(int64(len(rows)) * int64(bytesPerRow+16*len(r.Calls))); err != nil {
+	r.memory = r.q.Memory.Reserve()
+	defer r.memory.Release()
+	if err := r.memory.Resize(int64(len(rows)) * int64(bytesPerRow+16*len(r.Calls))); err != nil {
 		return err
 	}
 	r.rows, r.peers, r.columns = rows, nil, map[int]*vector.Vector{}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/penstockdb/penstock/catalog"
@@ -74,8 +75,8 @@ func (c *rowChecker) describe(row []types.Value) string {
 			continue
 		}
 		texts[i] = types.Format(c.target.Columns[i].Type, value, c.settings)
-		if characters := []rune(texts[i]); len(characters) > maxShown {
-			texts[i] = string(characters[:maxShown]) + "..."
+		if shown := fmt.Sprintf("%.*s", maxShown, texts[i]); len(shown) < len(texts[i]) {
+			texts[i] = shown + "..."
 		}
 	}
 	return strings.Join(texts, ", ")

@@ -3,8 +3,8 @@ package write
 import (
 	"slices"
 
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/store"
-	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/logical"
 	"github.com/penstockdb/penstock/logical/eval"
@@ -31,6 +31,9 @@ type arbitration struct {
 // proposedRow is an earlier row of the same statement.
 const proposedRow store.RowID = -2
 
+// bytesPerProposal is what the lists of keys and holders take for a row.
+const bytesPerProposal = 32
+
 // Run implements flow.Node.
 func (n *Conflicts) Run(q *flow.Query, out flow.Sink) error {
 	reserved := q.Memory.Reserve()
@@ -43,16 +46,15 @@ func (n *Conflicts) Run(q *flow.Query, out flow.Sink) error {
 			if err := checker.check(picked.Pick(b, positions)); err != nil {
 				return err
 			}
-			// As much again is allowed for the keys and the existing rows.
 			rows.Append(&picked)
-			return reserved.Resize(2 * rows.Size())
+			return reserved.Resize(rows.Size() + bytesPerProposal*int64(rows.Len))
 		})
 	})
 	if err != nil {
 		return err
 	}
 	proposed := rows.Batch()
-	arbitrations, table, err := n.arbitrate(proposed)
+	arbitrations, table, err := n.arbitrate(proposed, &reserved)
 	if err != nil {
 		return err
 	}
@@ -62,7 +64,7 @@ func (n *Conflicts) Run(q *flow.Query, out flow.Sink) error {
 	}
 	existing, places := &vector.Batch{}, []uint32(nil)
 	if n.RowID != nil {
-		if existing, places, err = fetch(table, append(table.AllColumns(), table.RowIDColumn()), holders); err != nil {
+		if existing, places, err = fetch(table, append(table.AllColumns(), table.RowIDColumn()), holders, &reserved); err != nil {
 			return err
 		}
 	}
@@ -79,7 +81,7 @@ func (n *Conflicts) Run(q *flow.Query, out flow.Sink) error {
 }
 
 // arbitrate looks up every row in every arbiter. It returns a table that has the rows that it found.
-func (n *Conflicts) arbitrate(proposed *vector.Batch) (all []arbitration, table *store.Table, err error) {
+func (n *Conflicts) arbitrate(proposed *vector.Batch, reserved *memory.Reservation) (all []arbitration, table *store.Table, err error) {
 	tx := n.Writes.Snapshot.Tx()
 	for _, index := range n.Arbiters {
 		var columns []*vector.Vector
@@ -87,9 +89,13 @@ func (n *Conflicts) arbitrate(proposed *vector.Batch) (all []arbitration, table 
 			columns = append(columns, proposed.Cols[ordinal])
 		}
 		a, keys := arbitration{keys: make([]int32, proposed.Len)}, &store.KeySet{NullsEqual: index.NullsNotDistinct}
+		others := reserved.Bytes()
 		for row := range a.keys {
 			number, _ := keys.Add(columns, row)
 			a.keys[row] = int32(number)
+			if err := reserved.Resize(others + keys.Size()); err != nil {
+				return nil, nil, err
+			}
 		}
 		found, matches, err := tx.Match(n.Target.Relation, index.Columns, keys)
 		if err == nil {
@@ -133,33 +139,4 @@ func (n *Conflicts) resolve(rows int, arbitrations []arbitration) (kept []uint32
 		kept, holders = append(kept, uint32(row)), append(holders, holder)
 	}
 	return kept, holders, nil
-}
-
-// fetch reads rows that are given in any order, and returns the place of each. That of noRow is all NULL.
-func fetch(table *store.Table, columns []int, ids []store.RowID) (*vector.Batch, []uint32, error) {
-	sorted := slices.Compact(slices.Sorted(slices.Values(ids)))
-	rows := vector.NewRows(typesAt(table, columns))
-	wanted := sorted
-	if len(sorted) > 0 && sorted[0] == noRow {
-		rows.AppendRow(slices.Repeat([]types.Value{types.Null}, len(columns)))
-		wanted = sorted[1:]
-	}
-	err := table.Fetch(columns, store.NewRowSet(wanted), func(b *vector.Batch) error {
-		rows.Append(b)
-		return nil
-	})
-	places := make([]uint32, len(ids))
-	for i, id := range ids {
-		place, _ := slices.BinarySearch(sorted, id)
-		places[i] = uint32(place)
-	}
-	return rows.Batch(), places, err
-}
-
-func typesAt(table *store.Table, columns []int) []types.Type {
-	fields, ts := table.Columns(), make([]types.Type, len(columns))
-	for i, ordinal := range columns {
-		ts[i] = fields[ordinal].Type
-	}
-	return ts
 }

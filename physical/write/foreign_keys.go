@@ -7,6 +7,7 @@ import (
 
 	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/builtin/cast"
+	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/store"
 	"github.com/penstockdb/penstock/internal/vector"
@@ -19,6 +20,8 @@ import (
 // nothing more changes, it checks that no row is left without its parent.
 func (s *Statement) enforceForeignKeys(q *flow.Query, writes *logical.Writes) error {
 	tx := writes.Snapshot.Tx()
+	reserved := q.Memory.Reserve()
+	defer reserved.Release()
 	var orphanings []*orphaning
 	for i := 0; i < len(s.unchecked); i++ { //nolint:intrange // the list grows meanwhile
 		c := s.unchecked[i]
@@ -30,7 +33,7 @@ func (s *Statement) enforceForeignKeys(q *flow.Query, writes *logical.Writes) er
 				continue
 			}
 			o := &orphaning{Reference: reference, q: q, tx: tx, parent: c}
-			if err := o.findKeys(); err != nil {
+			if err := o.findKeys(&reserved); err != nil {
 				return err
 			}
 			if o.action == catalog.NoAction || o.action == catalog.Restrict || o.action == catalog.SetDefault {
@@ -75,29 +78,36 @@ type orphaning struct {
 	oldRows, newRows []uint32
 }
 
-func (o *orphaning) findKeys() error {
+func (o *orphaning) findKeys(reserved *memory.Reservation) error {
 	c, columns := o.parent, o.parent.Table.Ordinals(o.ParentColumns)
 	ids := c.replaced
 	if o.action = o.OnUpdate; len(c.Added) == 0 {
-		o.action, ids = o.OnDelete, slices.Collect(c.Deleted.All())
+		if err := reserved.Grow(8 * int64(c.Deleted.Len())); err != nil {
+			return err
+		}
+		o.action, ids = o.OnDelete, slices.AppendSeq(make([]store.RowID, 0, c.Deleted.Len()), c.Deleted.All())
 	} else {
 		added := store.TableOf(c.Table.Layout(), c.Added...)
-		rows := vector.NewRows(typesAt(added, columns))
-		if err := added.Each(columns, func(b *vector.Batch) error { rows.Append(b); return nil }); err != nil {
+		rows := newFetched(added, columns, reserved)
+		if err := added.Each(columns, rows.add); err != nil {
 			return err
 		}
 		o.new = rows.Batch()
 	}
-	old, places, err := fetch(c.before, columns, ids)
+	old, places, err := fetch(c.before, columns, ids, reserved)
 	if o.old = old; err != nil {
 		return err
 	}
+	others := reserved.Bytes()
 	for row, place := range places {
 		if o.new != nil && o.keys.Equal(old.Cols, int(place), o.new.Cols, row) {
 			continue
 		}
 		if _, isNew := o.keys.Add(old.Cols, int(place)); isNew {
 			o.oldRows, o.newRows = append(o.oldRows, place), append(o.newRows, uint32(row))
+		}
+		if err := reserved.Resize(others + o.keys.Size() + 8*int64(cap(o.oldRows))); err != nil {
+			return err
 		}
 	}
 	return o.q.Err()
@@ -179,7 +189,7 @@ func (o *orphaning) update(c *change, target *logical.Target, children []catalog
 
 	var parents []uint32
 	var selector vector.Selector
-	err = c.before.Fetch(c.before.AllColumns(), c.Deleted, func(b *vector.Batch) (err error) {
+	narrow := flow.Narrow(flow.PushFunc(func(b *vector.Batch) (err error) {
 		if o.action == catalog.Cascade {
 			parents = parents[:0]
 			for _, child := range children[:b.Len] {
@@ -197,8 +207,8 @@ func (o *orphaning) update(c *change, target *logical.Target, children []catalog
 			return err
 		}
 		return writer.Write(b)
-	})
-	if err == nil {
+	}))
+	if err = c.before.Fetch(c.before.AllColumns(), c.Deleted, narrow.Push); err == nil {
 		c.Added, err = writer.Finish()
 	}
 	return err

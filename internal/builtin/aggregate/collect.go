@@ -26,14 +26,15 @@ func collections() []builtin.Function {
 // buffers is an accumulator's growing bytes for each group. A nil buffer has seen no value.
 type buffers struct {
 	states[[]byte]
-	bytes int64
+	bytes, largest int64
 }
 
-func (b *buffers) Size() int64 { return b.states.Size() + b.bytes }
+// Size leaves room for the largest buffer to be copied.
+func (b *buffers) Size() int64 { return b.states.Size() + b.bytes + (builtin.ValueCopies-1)*b.largest }
 
 func (b *buffers) set(g uint32, grown []byte) error {
 	b.bytes += int64(cap(grown) - cap(b.of[g]))
-	b.of[g] = grown
+	b.of[g], b.largest = grown, max(b.largest, int64(cap(grown)))
 	if len(grown) > types.MaxValueBytes {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the result of an aggregate is larger than %d bytes", types.MaxValueBytes)
 	}

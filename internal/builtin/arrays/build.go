@@ -21,8 +21,8 @@ func buildFunctions() []builtin.Function {
 		all = append(all, operator)
 	}
 	return append(all, []builtin.Function{
-		{Name: "array_fill", Args: args(types.AnyElement, tInts), Result: types.AnyArray, TakesNulls: true, Scalar: builtin.Boxed(fill)},
-		{Name: "array_fill", Args: args(types.AnyElement, tInts, tInts), Result: types.AnyArray, TakesNulls: true, Scalar: builtin.Boxed(fill)},
+		{Name: "array_fill", Args: args(types.AnyElement, tInts), Result: types.AnyArray, TakesNulls: true, Scalar: builtin.BoxedCall(fill)},
+		{Name: "array_fill", Args: args(types.AnyElement, tInts, tInts), Result: types.AnyArray, TakesNulls: true, Scalar: builtin.BoxedCall(fill)},
 		{Name: "trim_array", Args: args(types.AnyArray, tInt), Result: types.AnyArray, Scalar: builtin.Try2(trim)},
 		{Name: "array_sample", Args: args(types.AnyArray, tInt), Result: types.AnyArray, Volatility: builtin.Volatile, Scalar: builtin.Try2(sample)},
 		{Name: "array_shuffle", Args: args(types.AnyArray), Result: types.AnyArray, Volatility: builtin.Volatile, NeverFails: true, Scalar: builtin.Map1(shuffle)},
@@ -68,7 +68,7 @@ func concatenate(first, second types.Value) (types.Array, error) {
 	return joined(a.Lower, a.Items, b.Items)
 }
 
-func fill(v []types.Value) (types.Value, error) {
+func fill(c *builtin.Call, v []types.Value) (types.Value, error) {
 	if slices.ContainsFunc(v[1:], isNull) {
 		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
 	}
@@ -89,6 +89,10 @@ func fill(v []types.Value) (types.Value, error) {
 		lower = int(lowers[0].Word)
 	}
 	if err := cmp.Or(checkShape(lower, count), checkBytes(count*len(v[0].Bytes))); err != nil {
+		return types.Null, err
+	}
+	const boxedItem = 16
+	if err := c.Meter.Check(count * (boxedItem + len(v[0].Bytes))); err != nil {
 		return types.Null, err
 	}
 	return types.Array{Lower: lower, Items: slices.Repeat(v[:1], count)}.Value(), nil

@@ -40,15 +40,18 @@ type collector[D document[D]] struct {
 	keys map[uint32]map[string]bool
 
 	// texts[g] is nil until group g has a row.
-	texts [][]byte
-	size  int64
+	texts         [][]byte
+	size, largest int64
 }
 
 func (c *collector[D]) isObject() bool { return len(c.types) == 2 }
 
 func (c *collector[D]) Grow(n int) { c.texts = vector.Grow(c.texts, max(n, len(c.texts))) }
 
-func (c *collector[D]) Size() int64 { return c.size + 24*int64(cap(c.texts)) }
+// Size leaves room for the largest text to be copied.
+func (c *collector[D]) Size() int64 {
+	return c.size + 24*int64(cap(c.texts)) + (builtin.ValueCopies-1)*c.largest
+}
 
 func (c *collector[D]) Update(groups []uint32, args []*vector.Vector) error {
 	for row, group := range groups {
@@ -57,7 +60,7 @@ func (c *collector[D]) Update(groups []uint32, args []*vector.Vector) error {
 			return err
 		}
 		c.size += int64(cap(text) - cap(c.texts[group]))
-		c.texts[group] = text
+		c.texts[group], c.largest = text, max(c.largest, int64(cap(text)))
 	}
 	return nil
 }

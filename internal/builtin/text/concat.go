@@ -25,7 +25,7 @@ func concatFunctions() []builtin.Function {
 
 func join(dst []byte, r row) ([]byte, error) {
 	a, b := r.text(0), r.text(1)
-	if err := checkLength(len(a) + len(b)); err != nil {
+	if err := r.checkLength(len(a) + len(b)); err != nil {
 		return nil, err
 	}
 	return append(append(dst, a...), b...), nil

@@ -12,6 +12,7 @@ import (
 	"github.com/penstockdb/penstock/internal/builtin/text/regex"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/vector"
 )
 
 // editFunctions build one string from another.
@@ -25,7 +26,7 @@ func editFunctions() []builtin.Function {
 		builtin.Total("translate", threeTexts, types.Text, translate),
 		builtin.Partial("replace", threeTexts, types.Text, building(replace)),
 		builtin.Partial("repeat", textAndInt, types.Text, building(func(dst []byte, r row) ([]byte, error) {
-			return appendRepeated(dst, r.text(0), r.int(1))
+			return r.appendRepeated(dst, r.text(0), r.int(1))
 		})),
 		builtin.Partial("lpad", textAndInt, types.Text, padding(true)),
 		builtin.Partial("lpad", withFill, types.Text, padding(true)),
@@ -103,8 +104,8 @@ func replace(dst []byte, r row) ([]byte, error) {
 	if old == "" {
 		return append(dst, s...), nil
 	}
-	if growth := len(replacement) - len(old); checkLength(len(s)*(1+growth)) != nil {
-		if err := checkLength(len(s) + growth*strings.Count(s, old)); err != nil {
+	if growth := len(replacement) - len(old); len(s)*(1+growth) > vector.BatchBytes {
+		if err := r.checkLength(len(s) + growth*strings.Count(s, old)); err != nil {
 			return nil, err
 		}
 	}
@@ -118,9 +119,9 @@ func replace(dst []byte, r row) ([]byte, error) {
 }
 
 // appendRepeated doubles what it has written until that is long enough.
-func appendRepeated(dst []byte, s string, count int) ([]byte, error) {
+func (r row) appendRepeated(dst []byte, s string, count int) ([]byte, error) {
 	start, size := len(dst), len(s)*count
-	if err := checkLength(start + size); err != nil || size <= 0 {
+	if err := r.checkLength(start + size); err != nil || size <= 0 {
 		return dst, err
 	}
 	dst = append(slices.Grow(dst, size), s...)
@@ -140,7 +141,7 @@ func padding(onLeft bool) builtin.Scalar {
 		if !onLeft {
 			dst, s = append(dst, s...), ""
 		}
-		dst, err := appendRepeated(dst, fill, missing/step)
+		dst, err := r.appendRepeated(dst, fill, missing/step)
 		return append(append(dst, fill[:skipChars(fill, missing%step)]...), s...), err
 	})
 }

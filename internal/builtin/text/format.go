@@ -128,14 +128,14 @@ func (f *formatter) appendSpecifier(dst []byte) []byte {
 	if width == math.MinInt32 {
 		f.fail(errNumberRange)
 	}
-	if f.fail(checkLength(len(dst) + len(value))); f.err != nil {
+	if f.fail(f.row.checkLength(len(dst) + len(value))); f.err != nil {
 		return dst
 	}
 	missing := max(width, -width) - countChars(value)
 	if alignLeft || width < 0 {
 		dst, value = append(dst, value...), ""
 	}
-	dst, f.err = appendRepeated(dst, " ", missing)
+	dst, f.err = f.row.appendRepeated(dst, " ", missing)
 	return append(dst, value...)
 }
 

@@ -7,31 +7,22 @@ import (
 	"github.com/penstockdb/penstock/internal/vector"
 )
 
-// maxBatchBytes bounds what one function builds for one batch, which is held all at once.
-const maxBatchBytes = 4 * types.MaxValueBytes
-
 var errTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large").
 	WithDetail("A value may have at most %d bytes.", types.MaxValueBytes)
 
-// batchLimit is maxBatchBytes, or less on a server with little memory.
-func batchLimit(call *builtin.Call) int {
-	if session, ok := call.Session.(interface{ MemoryLimit() int64 }); ok {
-		return int(min(session.MemoryLimit()/4, maxBatchBytes))
-	}
-	return maxBatchBytes
+// row is one row of a batch's arguments.
+type row struct {
+	args  []*vector.Vector
+	i     int
+	meter *builtin.Meter
 }
 
-func checkLength(bytes int) error {
+// checkLength fails if the row's result may not grow to the given length.
+func (r row) checkLength(bytes int) error {
 	if bytes > types.MaxValueBytes {
 		return errTooLong
 	}
-	return nil
-}
-
-// row is one row of a batch's arguments.
-type row struct {
-	args []*vector.Vector
-	i    int
+	return r.meter.Check(bytes)
 }
 
 func (r row) text(arg int) string { return r.args[arg].Strings[r.i] }
@@ -60,25 +51,26 @@ func (r row) intOr(arg, otherwise int) int {
 func building(build func(dst []byte, r row) ([]byte, error)) builtin.Scalar {
 	return func(call *builtin.Call) builtin.Kernel {
 		var buf []byte
-		limit := batchLimit(call)
 		return func(out *vector.Vector, args []*vector.Vector) (err error) {
-			total := 0
 			for i := range out.Len {
 				if out.IsNull(i) {
 					continue
 				}
-				buf, err = build(buf[:0], row{args, i})
-				switch total += len(buf); {
+				switch buf, err = build(buf[:0], row{args, i, call.Meter}); {
 				case err != nil:
 					return err
 				case len(buf) > types.MaxValueBytes:
 					return errTooLong
-				case total > limit:
-					return sqlerr.New(sqlerr.OutOfMemory, "out of memory").
-						WithDetail("The values that one function builds for a batch of rows exceed %d MB.", limit>>20).
-						WithHint("Lower penstock.batch_size, or start the server with a larger --memory.")
 				}
-				out.SetBytes(i, buf)
+				if err := call.Meter.Add(len(buf)); err != nil {
+					return err
+				}
+				if len(buf) > vector.BatchBytes {
+					// The buffer becomes the value, so that nothing this large is held twice.
+					out.Strings[i], buf = vector.AsString(buf), nil
+				} else {
+					out.SetBytes(i, buf)
+				}
 			}
 			return nil
 		}

@@ -106,7 +106,7 @@ func matching[R builtin.Datum](f func(m *matcher, r row) (R, error)) builtin.Sca
 			if err := m.ctx.Err(); err != nil {
 				return result, err
 			}
-			return f(m, row{columns, i})
+			return f(m, row{columns, i, call.Meter})
 		})
 	}
 }
