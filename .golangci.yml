@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [clients, manual]
+  build-tags: [clients, manual, peak]
 
 issues:
   max-issues-per-linter: 0

@@ -35,6 +35,13 @@ CRASHES ?= 200
 test-crash:
 	go test ./test -count 1 -timeout 30m -run KilledServer -crashes $(CRASHES)
 
+# The built server's peak memory against --memory, on Linux. PEAK picks tests by name.
+PEAK ?= .
+
+.PHONY: test-memory
+test-memory: build
+	PENSTOCK_PROGRAM=$(CURDIR)/bin/penstock go test -tags peak -v -count 1 -timeout 1h -run '$(PEAK)' ./test/peak
+
 # Random queries and calls, on Penstock and on PostgreSQL.
 QUERIES ?= 100000
 SEED ?= 0
