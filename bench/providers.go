@@ -132,43 +132,53 @@ func providerCommitsSuite(ctx context.Context, b *bench) error {
 	return nil
 }
 
+// incomingRows are the trades that the inserts copy, round and round.
+const incomingRows = 100_000
+
 func (b *bench) raceUpkeep(ctx context.Context, s *server, rows int) error {
-	const incoming = 100_000
 	err := s.exec(ctx, "DROP TABLE IF EXISTS provided, plain, incoming", "CREATE TABLE provided AS TABLE trades", "CREATE TABLE plain AS TABLE trades",
-		fmt.Sprintf("CREATE TABLE incoming AS SELECT * FROM trades WHERE id < %d", incoming))
+		fmt.Sprintf("CREATE TABLE incoming AS SELECT * FROM trades WHERE id < %d", incomingRows))
 	if err != nil {
 		return err
 	}
-	table, deleted := newScoreboard("provider", "none"), 0
-	insert := func(table string, round int) string {
-		first := round * 1000 % min(incoming, rows)
-		return fmt.Sprintf("INSERT INTO %s SELECT id + %d, day, country, city, product, currency, qty, pnl FROM incoming WHERE id BETWEEN %d AND %d", table, rows, first, first+999)
+	// Each statement takes a table's name, and the first and the last of its ids. UPDATE and DELETE take each row once.
+	var copied, changed int
+	changes := []struct {
+		name, statement string
+		next            *int
+		among           int
+	}{
+		{"INSERT", "INSERT INTO %s SELECT -1 - id, day, country, city, product, currency, qty, pnl FROM incoming WHERE id BETWEEN %d AND %d", &copied, min(incomingRows, rows)},
+		{"UPDATE", "UPDATE %s SET pnl = pnl + 1 WHERE id BETWEEN %d AND %d", &changed, rows},
+		{"DELETE", "DELETE FROM %s WHERE id BETWEEN %d AND %d", &changed, rows},
 	}
-	remove := func(table string, round int) string {
-		return fmt.Sprintf("DELETE FROM %s WHERE id BETWEEN %d AND %d", table, (deleted+round)*1000, (deleted+round)*1000+999)
-	}
-	for _, p := range []struct{ name, kind, query string }{{"40,000 locations", "leaf", mix}, {"1M locations", "bitmap", places}} {
+	table := newScoreboard("provider", "none")
+	for _, p := range []struct {
+		name, kind, query string
+		rounds            int
+	}{
+		{"40,000 locations", "leaf", mix, 120 * b.runs}, {"1M locations", "bitmap", places, 120 * b.runs},
+		// A deleted minimum has its location computed again, from a pass over the table.
+		{"with a minimum", "leaf", daily, 10 * b.runs},
+	} {
 		if err := s.exec(ctx, createProvider("kept", p.kind, p.query, "provided")); err != nil {
 			return err
 		}
-		for _, change := range []struct {
-			name      string
-			rounds    int
-			statement func(string, int) string
-		}{{"INSERT", 120 * b.runs, insert}, {"DELETE", 10 * b.runs, remove}} {
+		for _, change := range changes {
 			var totals [2]time.Duration
-			for round := range change.rounds {
+			for range p.rounds {
+				first := *change.next % change.among
+				*change.next += 1000
 				for i, name := range []string{"provided", "plain"} {
 					start := time.Now()
-					if err := s.exec(ctx, change.statement(name, round)); err != nil {
+					if err := s.exec(ctx, fmt.Sprintf(change.statement, name, first, first+999)); err != nil {
 						return err
 					}
 					totals[i] += time.Since(start)
 				}
 			}
-			table.add(change.name+", "+p.name, totals[0]/time.Duration(change.rounds), totals[1]/time.Duration(change.rounds))
+			table.add(change.name+", "+p.name, totals[0]/time.Duration(p.rounds), totals[1]/time.Duration(p.rounds))
 		}
-		deleted += 10 * b.runs
 		if err := s.dropProviders(ctx); err != nil {
 			return err
 		}

@@ -30,6 +30,8 @@ type Provider struct {
 	// Open returns the cube's rows. It is nil for a jit provider, which has none.
 	Open func(*cube.Algebra) cube.Relation
 	Rows float64
+	// HasNegatives says that some of the rows may cancel others.
+	HasNegatives bool
 	// HasBitmaps says that it finds the locations of a filter without reading the others.
 	HasBitmaps bool
 	// Chosen is called for each aggregate that it is to answer.
@@ -127,13 +129,46 @@ func (o *optimizer) through(p Provider, path cube.Path) (_ logical.Node, saving 
 	case p.Open == nil:
 		return &logical.Fence{Input: path.Aggregate, Reason: "provider " + p.Name, Provider: p.Name}, math.Inf(-1), ""
 	}
-	cost := o.Rows(stored.Node)
+	cost, filter := o.Rows(stored.Node), filterOver(plan, stored.Node)
+	if filter != nil {
+		cost = p.leastCost() + o.Rows(filter)*(1-scanShare)
+	}
+	if p.HasNegatives {
+		plan = o.netted(plan, p, stored.Relation, filter)
+	}
+	return plan, o.Rows(path.Leaf()) - cost, ""
+}
+
+// filterOver returns the filter of a plan that reads a node, or nil.
+func filterOver(plan, input logical.Node) (found *logical.Filter) {
 	logical.Walk(plan, func(n logical.Node) {
-		if filter, ok := n.(*logical.Filter); ok && filter.Input == stored.Node {
-			cost = p.leastCost() + o.Rows(filter)*(1-scanShare)
+		if filter, ok := n.(*logical.Filter); ok && filter.Input == input {
+			found = filter
 		}
 	})
-	return plan, o.Rows(path.Leaf()) - cost, ""
+	return found
+}
+
+// netted lets a provider's negative rows cancel the others before a plan reads them, by grouping them by
+// the levels that it reads. The filter over them may be nil. Only its conditions that cannot fail come first:
+// 10 / qty > 1 must not see a location of qty = 0 that has emptied.
+func (o *optimizer) netted(plan logical.Node, p Provider, rows cube.Relation, filter *logical.Filter) logical.Node {
+	a := o.algebra()
+	signed := p.Open(a)
+	if filter != nil {
+		early, late := partition(filter.Conds, o.movable)
+		signed.Node = filtered(signed.Node, substituteAll(early, renaming(rows.Cols, signed.Cols)))
+		plan = replaced(plan, filter, filtered(rows.Node, late))
+	}
+	var read logical.ColSet
+	logical.Walk(plan, func(n logical.Node) {
+		exprs := logical.ExprsOf(n)
+		if project, ok := n.(*logical.Project); ok {
+			exprs = exprsOf(where(project.Items, func(item logical.Item) bool { return !item.PassesThrough() }))
+		}
+		read = read.Union(logical.ColumnsOf(exprs...))
+	})
+	return replaced(plan, rows.Node, a.Net(p.Cube, signed, rows.Cols, read))
 }
 
 // noteMiss reports the largest table below an aggregate, which is where a provider would help.

@@ -1,13 +1,10 @@
 package provider
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/builtin"
@@ -21,9 +18,6 @@ import (
 	"github.com/penstockdb/penstock/rules"
 	"github.com/penstockdb/penstock/rules/cube"
 )
-
-// stateFormat changes whenever the same definition comes to be stored otherwise.
-const stateFormat = 1
 
 // definition is a provider's query as a cube. It never changes, and holds no rows.
 type definition struct {
@@ -237,64 +231,6 @@ func (d *definition) findBase(s *catalog.Snapshot) (source.Table, error) {
 		d.account = remote.Account()
 	}
 	return table, nil
-}
-
-// sign finds what a definition depends on, through any views and functions.
-func (e Env) sign(d *definition, bound *bind.Bound, n *logical.Aggregate) error {
-	need := func(dependency catalog.Dependency) {
-		if !slices.Contains(d.needs, dependency) && e.Snapshot.Object(dependency.OID) != nil {
-			d.needs = append(d.needs, dependency)
-		}
-	}
-	parts := []any{stateFormat, d.account, d.order}
-	for _, field := range d.stored {
-		parts = append(parts, field.Type)
-	}
-	for _, use := range bound.Uses {
-		need(catalog.Dependency{OID: use.Relation.OID})
-		for _, number := range use.Columns {
-			need(catalog.Dependency{OID: use.Relation.OID, Column: int(number)})
-		}
-		if parts = append(parts, use.Relation.OID); use.Relation.View != nil {
-			parts = append(parts, use.Relation.Object.(*catalog.Relation).Query)
-		}
-	}
-	for _, routine := range bound.Routines {
-		need(catalog.Dependency{OID: routine.OID})
-		f := catalog.Get[*catalog.Function](e.Snapshot, routine.OID)
-		parts = append(parts, f.OID, f.Strict, f.Body, f.Args)
-	}
-	data, err := json.Marshal(parts)
-	if d.signature = fmt.Sprintf("%x", xxh3.Hash128(data).Bytes()); err == nil && e.runsGoCode(n) {
-		var code string
-		code, err = e.code()
-		d.signature += "/" + code
-	}
-	return err
-}
-
-func (r *Registry) runsGoCode(root logical.Node) (found bool) {
-	check := func(name string) bool {
-		found = found || r.extensions.Schema(name) != ""
-		return found
-	}
-	logical.Walk(root, func(n logical.Node) {
-		switch n := n.(type) {
-		case *logical.Operator:
-			found = true
-		case *logical.Aggregate:
-			for _, call := range n.Calls {
-				check(call.Fn.Name)
-			}
-		}
-		for _, e := range logical.ExprsOf(n) {
-			logical.Contains(e, func(e logical.Expr) bool {
-				call, ok := e.(*logical.Call)
-				return ok && check(call.Fn.Name)
-			})
-		}
-	})
-	return found
 }
 
 // baseRows returns some rows of a local base table.

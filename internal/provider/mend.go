@@ -18,8 +18,7 @@ import (
 // method that it took.
 func (w *work) mend(change store.Split) (method string, err error) {
 	removed := w.baseRows(w.Snapshot, change.Removed)
-	// Taking out more rows than remain is more work than starting again.
-	retracts := w.Retracts(w.Cube) && (removed.Count() <= change.Kept.Count() || removed.Count() <= fewRows)
+	retracts := w.Retracts(w.Cube) && isWorthRetracting(change)
 	var rows cube.Relation
 	switch {
 	case retracts:

@@ -5,11 +5,6 @@
 package provider
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"io"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,7 +39,7 @@ type entry struct {
 
 // Upkeep is one change to a provider's rows.
 type Upkeep struct {
-	// Method is the most costly one that it took: append, retract, recompute, consolidate or rebuild.
+	// Method is the most costly one that it took: append, negate, retract, recompute, consolidate or rebuild.
 	Method string
 	At     time.Time
 	Took   time.Duration
@@ -55,27 +50,6 @@ type Upkeep struct {
 // NewRegistry returns the registry of a server with the given extensions and secrets.
 func NewRegistry(extensions *extension.Registry, secrets map[string][]byte) *Registry {
 	return &Registry{extensions: extensions, code: sync.OnceValues(func() (string, error) { return identifyCode(secrets) })}
-}
-
-func identifyCode(secrets map[string][]byte) (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	// Where it exists, this is the running program even if a new one has taken its path.
-	program, err := os.Open("/proc/self/exe")
-	if err != nil {
-		if program, err = os.Open(path); err != nil {
-			return "", err
-		}
-	}
-	defer program.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, program); err != nil {
-		return "", err
-	}
-	fmt.Fprintf(hash, "%q", secrets)
-	return hex.EncodeToString(hash.Sum(nil)[:16]), nil
 }
 
 func (r *Registry) entry(oid catalog.OID) *entry {

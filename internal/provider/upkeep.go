@@ -1,13 +1,12 @@
 package provider
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/store"
-	"github.com/penstockdb/penstock/internal/types"
-	"github.com/penstockdb/penstock/logical"
 	"github.com/penstockdb/penstock/rules/cube"
 )
 
@@ -15,7 +14,8 @@ import (
 // holds its locks on them only from then on, and takes them in one order, so writers neither deadlock nor fail
 // over a provider that they share:
 //
-//   - New rows become new rows of the provider, whatever it has. These commute with every other change.
+//   - New rows become new rows of the provider, whatever it has, and deleted ones become negative rows where
+//     its states allow. These commute with every other change.
 //   - Whoever rewrites the rows of a location has its partition to itself.
 //   - Whoever replaces all rows has the provider to itself.
 
@@ -63,28 +63,40 @@ func (e Env) keepUp(r *catalog.Relation) error {
 	} else if err != nil || d.signature != r.Provider.Signature {
 		return Void(e.Snapshot.Tx(), r)
 	}
-	w, change, method := e.begin(d), e.Snapshot.Split(d.base.OID), "append"
-	added := d.baseRows(e.Snapshot, change.Added)
-	switch {
-	case change.Cleared:
-		method, err = "rebuild", w.replace(w.Build(d.Cube, added, nil))
-	case change.Removed.Count() > 0 || !d.Merges():
-		method, err = w.mend(change)
-	}
-	if err == nil && !change.Cleared && d.Merges() && added.Count() > 0 {
-		err = w.apply(nil, w.Build(d.Cube, added, nil), added.Count() > fewRows)
-	}
+	w := e.begin(d)
+	method, err := w.follow(e.Snapshot.Split(d.base.OID))
 	if err == nil {
 		w.note(method)
 	}
 	return err
 }
 
-// apply deletes some of the provider's rows, and adds others as loose ones.
-func (w *work) apply(deleted store.RowSet, rows cube.Relation, optimize bool) error {
-	added, err := w.write(rows, logical.NullOf(types.Bool), optimize)
-	if err != nil {
-		return err
+// follow applies a change to the table, by the cheapest method that it can. It returns that.
+func (w *work) follow(change store.Split) (method string, err error) {
+	added, removed := w.baseRows(w.Snapshot, change.Added), w.baseRows(w.Snapshot, change.Removed)
+	if change.Cleared {
+		return "rebuild", w.replace(w.Build(w.Cube, added, nil))
 	}
-	return w.tx.Apply(&catalog.Change{Table: w.relation, Deleted: deleted, Added: added, Settings: w.Algebra.Env.Settings})
+	if removed.Count() > 0 && w.Negates() && isWorthRetracting(change) {
+		rows := w.Negated(w.Cube, removed)
+		if added.Count() > 0 {
+			rows = w.Union(rows, w.Build(w.Cube, added, nil))
+		}
+		if err := w.apply(nil, rows, removed.Count()+added.Count() > fewRows); !errors.Is(err, cube.ErrNotFinite) {
+			return "negate", err
+		}
+	}
+	if method = "append"; removed.Count() > 0 || !w.Merges() {
+		method, err = w.mend(change)
+	}
+	if err == nil && w.Merges() && added.Count() > 0 {
+		err = w.apply(nil, w.Build(w.Cube, added, nil), added.Count() > fewRows)
+	}
+	return method, err
+}
+
+// isWorthRetracting is false where taking the deleted rows out is more work than starting again.
+func isWorthRetracting(change store.Split) bool {
+	removed := change.Removed.Count()
+	return removed <= fewRows || removed <= change.Kept.Count()
 }

@@ -122,14 +122,3 @@ func (c *Compaction) deletedSince(v *Version) (rows RowSet) {
 	}
 	return rows
 }
-
-// Size returns the bytes that the table's segments take, deleted rows included, and how many have a file.
-func (v *Version) Size() (bytes int64, files int) {
-	if v == nil {
-		return 0, 0
-	}
-	for _, p := range v.parts {
-		bytes, files = bytes+int64(p.size()), files+btoi(p.file != nil)
-	}
-	return bytes, files
-}

@@ -119,9 +119,6 @@ func (l *lookup) planPart(s *scan, p part, sorted *sortedRows) {
 	}
 }
 
-// Segments is the number of segments.
-func (v *Version) Segments() int { return len(v.parts) }
-
 // Sort builds one segment's part of an index, which would otherwise be left to the first lookup.
 func (t *Table) Sort(segment int, columns []int) (err error) {
 	if p := t.parts[segment]; p.rows >= minSearchRows {
@@ -144,12 +141,6 @@ func (t *Table) SortBytes(columns []int) (most int64) {
 		most = max(most, int64(bytes))
 	}
 	return most
-}
-
-// IsFresh reports whether a segment has a file that was written since the folder was opened.
-func (v *Version) IsFresh(segment int) bool {
-	file := v.parts[segment].file
-	return file != nil && file.fresh
 }
 
 // Find calls found for each row whose columns have one of the keys.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"runtime"
+	"slices"
 
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/types"
@@ -40,6 +41,29 @@ func (t *Table) Scan(_ context.Context, request source.Request) (source.Scan, er
 		s.addRange(p, 0, p.rows)
 	}
 	return s, nil
+}
+
+// Piece is some rows of a segment: a run of them or, if Offsets is not nil, those at these ascending offsets.
+type Piece struct {
+	Segment     int
+	First, Rows int
+	Offsets     []uint32
+}
+
+// ScanPieces returns a scan with a morsel for each piece. It leaves out deleted rows, and may change the offsets to do so.
+func (t *Table) ScanPieces(request source.Request, pieces []Piece) source.Scan {
+	s := &scan{table: t, columns: request.Columns, batchSize: request.BatchSize, morsels: make([]morsel, len(pieces))}
+	for i, piece := range pieces {
+		p, rows := t.parts[piece.Segment], span{first: piece.First, n: piece.Rows}
+		if offsets := piece.Offsets; offsets != nil {
+			if deleted := t.deleted.overlapping(p.first, p.end()); len(deleted) > 0 {
+				offsets = slices.DeleteFunc(offsets, func(row uint32) bool { return deleted.Has(p.first + RowID(row)) })
+			}
+			rows = span{n: len(offsets), offsets: offsets}
+		}
+		s.morsels[i] = morsel{p, rows}
+	}
+	return s
 }
 
 func (s *scan) addRange(p part, first, end int) {

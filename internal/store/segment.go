@@ -29,6 +29,15 @@ type Column struct {
 // Layout is the columns that a table has now.
 type Layout []Column
 
+// LayoutOf returns the layout of a table that has never had other columns.
+func LayoutOf(fields []types.Field) Layout {
+	layout := make(Layout, len(fields))
+	for i, field := range fields {
+		layout[i] = Column{Number: i + 1, Field: field, Missing: types.Null}
+	}
+	return layout
+}
+
 // Segment is an immutable run of rows, stored by column.
 type Segment struct {
 	rows int

@@ -6,7 +6,6 @@
 package store
 
 import (
-	"math/bits"
 	"slices"
 	"sort"
 )
@@ -35,77 +34,6 @@ const firstUncommitted RowID = 1 << 62
 
 // IsCommitted reports whether a row is one that other transactions know by the same ID.
 func IsCommitted(id RowID) bool { return id < firstUncommitted }
-
-// Delta is what one transaction has done to a table. It is immutable. A nil Delta changes nothing.
-type Delta struct {
-	// cleared drops every committed row.
-	cleared bool
-	added   []part
-	deleted RowSet
-	memo    *memo
-}
-
-func (d *Delta) copy() *Delta {
-	if d == nil {
-		return &Delta{memo: new(memo)}
-	}
-	c := *d
-	return &c
-}
-
-// Cleared returns the change that empties a table.
-func Cleared() *Delta { return &Delta{cleared: true, memo: new(memo)} }
-
-// Delete returns d with more rows deleted.
-func (d *Delta) Delete(rows RowSet) *Delta {
-	d = d.copy()
-	d.deleted = d.deleted.Union(rows)
-	return d
-}
-
-// Append returns d with more rows.
-func (d *Delta) Append(segments ...*Segment) *Delta {
-	d = d.copy()
-	d.added = slices.Clip(d.added)
-	d.added = append(d.added, numbered(d.Next(), segments)...)
-	return d
-}
-
-// Next is the ID that the next row to be appended gets.
-func (d *Delta) Next() RowID {
-	if n := len(d.added); n > 0 {
-		return d.added[n-1].end()
-	}
-	return firstUncommitted
-}
-
-// Remaining returns the rows of segments that were appended at first, less those that d has deleted since.
-func (d *Delta) Remaining(first RowID, segments []*Segment) *Version {
-	return &Version{parts: numbered(first, segments), deleted: d.deleted, memo: d.memo}
-}
-
-// Merged returns the same change with its last small segments merged, once there are enough of them.
-func (d *Delta) Merged(layout Layout) *Delta {
-	d = d.copy()
-	d.added = mergeTail(d.added, layout)
-	return d
-}
-
-// Deleted returns the rows that d deletes.
-func (d *Delta) Deleted() RowSet {
-	if d == nil {
-		return nil
-	}
-	return d.deleted
-}
-
-// DeletesAnyOf reports whether d deletes one of the committed rows among the given ones.
-func (d *Delta) DeletesAnyOf(rows RowSet) bool {
-	return rows.overlapping(0, firstUncommitted).Intersects(d.Deleted())
-}
-
-// Added returns the rows that d adds, even those that it has deleted again: a savepoint may bring them back.
-func (d *Delta) Added() *Version { return &Version{parts: d.added, memo: d.memo} }
 
 // Epoch is the same for two versions of a table whose row IDs mean the same.
 func (v *Version) Epoch() int {
@@ -196,44 +124,35 @@ func (v *Version) Count() (n int) {
 	return n
 }
 
+// Segments is the number of segments.
+func (v *Version) Segments() int { return len(v.parts) }
+
+// Segment returns one of the table's segments.
+func (v *Version) Segment(i int) *Segment { return v.parts[i].Segment }
+
+// FirstID returns the ID of a segment's first row.
+func (v *Version) FirstID(segment int) RowID { return v.parts[segment].first }
+
+// IsFresh reports whether a segment has a file that was written since the folder was opened.
+func (v *Version) IsFresh(segment int) bool {
+	file := v.parts[segment].file
+	return file != nil && file.fresh
+}
+
+// Size returns the bytes that the table's segments take, deleted rows included, and how many have a file.
+func (v *Version) Size() (bytes int64, files int) {
+	if v == nil {
+		return 0, 0
+	}
+	for _, p := range v.parts {
+		bytes, files = bytes+int64(p.size()), files+btoi(p.file != nil)
+	}
+	return bytes, files
+}
+
 // partOf returns the index of the part that holds a row.
 func (v *Version) partOf(id RowID) int {
 	return sort.Search(len(v.parts), func(i int) bool { return v.parts[i].end() > id })
-}
-
-const (
-	// mergeFanIn segments of one size class are merged into one of the next.
-	mergeFanIn = 8
-	// A commit merges at most this much, so that it stays quick. Compaction does the rest.
-	maxTailRows  = 16384
-	maxTailBytes = 4 << 20
-)
-
-// mergeTail keeps the number of small segments at the end of a table logarithmic in their rows. Row IDs
-// stay as they are.
-func mergeTail(parts []part, layout Layout) []part {
-	class := func(p part) int { return (bits.Len(uint(p.rows)) - 1) / 3 }
-	for len(parts) >= mergeFanIn {
-		last := parts[len(parts)-1]
-		from, rows, size := len(parts), 0, 0
-		for ; from > 0; from-- {
-			p := parts[from-1]
-			if p.file != nil || class(p) > class(last) || p.end() != last.end()-RowID(rows) ||
-				rows+p.rows > maxTailRows || size+p.size() > maxTailBytes {
-				break
-			}
-			rows, size = rows+p.rows, size+p.size()
-		}
-		if len(parts)-from < mergeFanIn {
-			break
-		}
-		segments, err := rewrite(&Version{parts: parts[from:], memo: new(memo)}, layout, nil)
-		if err != nil {
-			break
-		}
-		parts = append(slices.Clip(parts[:from]), numbered(parts[from].first, segments)...)
-	}
-	return parts
 }
 
 func numbered(first RowID, segments []*Segment) []part {
@@ -243,15 +162,4 @@ func numbered(first RowID, segments []*Segment) []part {
 		first += RowID(s.rows)
 	}
 	return parts
-}
-
-// rewrite encodes the rows of v anew, in as few segments as they need.
-func rewrite(v *Version, layout Layout, files *NewFiles) ([]*Segment, error) {
-	w := NewWriter(layout, files, 1)
-	t := &Table{Version: v, Layout: layout}
-	if err := t.Each(t.AllColumns(), w.Write); err != nil {
-		w.Abandon()
-		return nil, err
-	}
-	return w.Finish()
 }

@@ -158,3 +158,14 @@ func (w *Writer) Abandon() {
 	w.encoders.Wait()
 	w.memory.Release()
 }
+
+// rewrite encodes the rows of v anew, in as few segments as they need.
+func rewrite(v *Version, layout Layout, files *NewFiles) ([]*Segment, error) {
+	w := NewWriter(layout, files, 1)
+	t := &Table{Version: v, Layout: layout}
+	if err := t.Each(t.AllColumns(), w.Write); err != nil {
+		w.Abandon()
+		return nil, err
+	}
+	return w.Finish()
+}

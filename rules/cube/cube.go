@@ -5,13 +5,15 @@ import (
 
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/decimal"
 	"github.com/penstockdb/penstock/logical"
 )
 
 // Cube says what a pre-aggregate holds. It never changes once it is made.
 //
 // Its rows have the levels and then the states. Each stands for some rows of one location, and for at least one.
-// A location may have several, unless the cube has a state that cannot be merged.
+// A location may have several, unless the cube has a state that cannot be merged. Negative rows, which
+// stand for deleted ones, are for Merge and Net alone to read.
 type Cube struct {
 	Rows
 	Levels []logical.Item
@@ -41,6 +43,7 @@ const (
 	count               // by adding
 	sum                 // by adding, NULL where there are no values
 	mean                // never stored: it is a sum and a count
+	spread              // never stored: it is a sum, a sum of squares and a count
 	extreme             // by the aggregate itself, whose result is one of the values
 	fold                // by the aggregate itself
 	opaque              // by the aggregate's accumulator
@@ -52,6 +55,12 @@ var kinds = map[string]kind{
 	"bit_and": fold, "bit_or": fold, "bit_xor": fold, "any_value": fold,
 }
 
+// Spread is the accumulator of a variance that follows from exact sums.
+type Spread interface {
+	// OfSums returns the result, or builtin.ErrNull, for values with the given count, sum and sum of squares.
+	OfSums(count int64, sum, squares decimal.Decimal) (decimal.Decimal, error)
+}
+
 // stateOf classifies a call, and drops from it what makes no difference to the result.
 func (a *Algebra) stateOf(call logical.AggregateCall) state {
 	s, fn := state{AggregateCall: call}, call.Fn.Aggregate
@@ -59,11 +68,16 @@ func (a *Algebra) stateOf(call logical.AggregateCall) state {
 		return s
 	}
 	s.Distinct, s.OrderBy = false, nil
+	switch states := s.newAccumulator(a.Env).(type) {
+	case Spread:
+		s.kind = spread
 	// Every aggregate written in Go is Storable, whatever its name.
-	if states, ok := s.newAccumulator(a.Env).(Storable); !ok {
+	case Storable:
+		if s.format = states.StateFormat(); s.format != "" {
+			s.kind = opaque
+		}
+	default:
 		s.kind = kinds[call.Fn.Name]
-	} else if s.format = states.StateFormat(); s.format != "" {
-		s.kind = opaque
 	}
 	if s.kind == count && len(s.Args) == 1 && logical.NeverNull(s.Args[0], logical.ColSet{}) {
 		s.Fn, s.Args = a.Library.Exact("count"), nil
@@ -101,6 +115,12 @@ func summandOf(s state) logical.Expr {
 	return s.Args[0]
 }
 
+// squaresOf returns the sum of squares of a spread.
+func (a *Algebra) squaresOf(s state) state {
+	value := as(s.Args[0], types.Numeric)
+	return a.like(s, "sum", a.call("*", value, value))
+}
+
 // Define returns the cube that answers an aggregate, or else the node below it that stands in the way.
 func (a *Algebra) Define(n *logical.Aggregate) (_ *Cube, obstacle logical.Node) {
 	c := a.newCube()
@@ -125,6 +145,10 @@ func (a *Algebra) addState(c *Cube, s state) int {
 	switch s.kind {
 	case mean:
 		return a.addState(c, a.like(s, "sum", summandOf(s)))
+	case spread:
+		total := a.addState(c, a.like(s, "sum", s.Args[0]))
+		s = a.squaresOf(s)
+		s.counted = c.states[total].counted
 	case sum:
 		s.counted = a.addState(c, a.like(s, "count", s.Args[0]))
 	}

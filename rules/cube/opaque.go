@@ -19,17 +19,6 @@ type Storable interface {
 	MergeState(group uint32, state string) error
 }
 
-// Subtractor is a Storable that can undo a MergeState, if its argument has one scale.
-type Subtractor interface {
-	// SubtractState reports false if it cannot do so exactly.
-	SubtractState(group uint32, state string) (bool, error)
-}
-
-func subtracts(s state, env *builtin.Env) bool {
-	_, ok := s.newAccumulator(env).(Subtractor)
-	return ok && every(s.Args, hasOneScale)
-}
-
 func takesRowsOut(s state, env *builtin.Env) bool {
 	_, ok := s.newAccumulator(env).(builtin.Retractor)
 	return ok
@@ -99,31 +88,29 @@ func (s *storing) save(out *vector.Vector, row int, group uint32) (err error) {
 	return err
 }
 
-// retraction returns the function that takes a removal out of an opaque state. Its result has no bytes
-// where it cannot.
+// retraction returns the function that takes what collectRows gave out of an opaque state.
 func retraction(s state, block int) *builtin.Function {
 	return &builtin.Function{Name: s.Fn.Name + "_retract", TakesNulls: true, Scalar: func(c *builtin.Call) builtin.Kernel {
-		bySubtracting := subtracts(s, c.Env)
-		return func(out *vector.Vector, args []*vector.Vector) (err error) {
+		return func(out *vector.Vector, args []*vector.Vector) error {
 			had, gone := args[0], args[1]
 			states := &storing{Storable: s.newAccumulator(c.Env).(Storable), block: block}
 			states.Grow(out.Len)
-			for i := 0; i < out.Len && err == nil; i++ {
+			for i := range out.Len {
 				if had.IsNull(i) || gone.IsNull(i) {
 					out.SetValue(i, had.Value(i))
 					continue
 				}
-				exact := true
-				if err = states.MergeState(uint32(i), had.Strings[i]); err == nil && bySubtracting {
-					exact, err = states.Storable.(Subtractor).SubtractState(uint32(i), gone.Strings[i])
-				} else if err == nil {
-					err = retractRows(states.Storable.(builtin.Retractor), uint32(i), typesOf(s.Args), gone.Value(i))
+				if err := states.MergeState(uint32(i), had.Strings[i]); err != nil {
+					return err
 				}
-				if out.Strings[i] = ""; exact && err == nil {
-					err = states.save(out, i, uint32(i))
+				if err := retractRows(states.Storable.(builtin.Retractor), uint32(i), typesOf(s.Args), gone.Value(i)); err != nil {
+					return err
+				}
+				if err := states.save(out, i, uint32(i)); err != nil {
+					return err
 				}
 			}
-			return err
+			return nil
 		}
 	}}
 }

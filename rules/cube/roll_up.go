@@ -133,18 +133,37 @@ func (r *rollUp) result(call logical.AggregateCall) logical.Expr {
 	case whole:
 		return r.pick(s)
 	case mean:
-		total, n := r.merged(r.like(s, "sum", summandOf(s))), r.merged(r.like(s, "count", summandOf(s)))
-		if total == nil || n == nil {
-			return nil
-		}
-		// With a count of 0 the sum is NULL, so the division does not fail.
-		if call.Col.T.Is(types.KindInterval) {
-			return r.call("/", total, as(n, types.Float8))
-		}
-		return r.call("/", as(total, call.Col.T), as(n, call.Col.T))
+		return r.mean(s)
+	case spread:
+		return r.spread(s)
 	default:
 		return r.merged(s)
 	}
+}
+
+func (r *rollUp) mean(s state) logical.Expr {
+	total, n := r.merged(r.like(s, "sum", summandOf(s))), r.merged(r.like(s, "count", summandOf(s)))
+	if total == nil || n == nil {
+		return nil
+	}
+	// With a count of 0 the sum is NULL, so the division does not fail.
+	if s.Col.T.Is(types.KindInterval) {
+		return r.call("/", total, as(n, types.Float8))
+	}
+	return r.call("/", as(total, s.Col.T), as(n, s.Col.T))
+}
+
+func (r *rollUp) spread(s state) logical.Expr {
+	sums := each([]state{r.like(s, "count", s.Args[0]), r.like(s, "sum", s.Args[0]), r.squaresOf(s)}, r.merged)
+	if slices.Contains(sums, nil) {
+		return nil
+	}
+	sums[1] = as(sums[1], types.Numeric)
+	ofSums := &builtin.Function{
+		Name: s.Fn.Name + "_of_sums", Args: typesOf(sums), Result: s.Col.T,
+		Scalar: builtin.Try3(s.newAccumulator(r.Env).(Spread).OfSums),
+	}
+	return &logical.Call{Fn: ofSums, Args: sums, T: s.Col.T}
 }
 
 // overLevels runs a call for which it makes no difference how often a value comes.

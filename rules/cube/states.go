@@ -6,6 +6,7 @@ import (
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/decimal"
 	"github.com/penstockdb/penstock/logical"
 )
 
@@ -45,104 +46,60 @@ func (a *Algebra) group(c *Cube, table source.Table, only Restriction, callFor f
 			n.Calls = append(n.Calls, callFor(s))
 		}
 	}
-	return c.inhabited(Relation{n, n.Output()})
-}
-
-// inhabited drops the row that an aggregate without keys gives for no input.
-func (c *Cube) inhabited(r Relation) Relation {
-	if len(c.Levels) == 0 {
-		r.Node = where(r.Node, []logical.Expr{compared(r.Cols[0], builtin.Greater, word(types.Int8, 0))})
+	rows := Relation{n, n.Output()}
+	if len(levels) == 0 {
+		// An aggregate without keys gives a row for no input.
+		rows.Node = where(n, []logical.Expr{compared(rows.Cols[0], builtin.Greater, word(types.Int8, 0))})
 	}
-	return r
+	return rows
 }
 
-// Merge returns rows of the cube with one for each location.
+// Merge returns rows of the cube with one for each location that is not empty.
 func (a *Algebra) Merge(c *Cube, rows Relation) Relation {
 	if !c.Merges() {
 		return rows
 	}
-	levels := rows.Cols[:len(c.Levels)]
-	n, items := &logical.Aggregate{Input: rows.Node, Keys: logical.PassThrough(levels)}, logical.PassThrough(levels)
+	cols := a.copies(rows.Cols)
+	return Relation{a.Net(c, rows, cols, logical.SetOf(cols...)), cols}
+}
+
+// Net is Merge into the given columns. It merges the locations that differ only in levels that are not
+// among read, and gives NULL for those.
+func (a *Algebra) Net(c *Cube, rows Relation, into []*logical.Column, read logical.ColSet) logical.Node {
+	n, levels := &logical.Aggregate{Input: rows.Node}, len(c.Levels)
+	items := make([]logical.Item, len(into))
+	for i, col := range into[:levels] {
+		if items[i] = (logical.Item{Col: col, Expr: logical.NullOf(col.T)}); read.Has(col) {
+			n.Keys, items[i].Expr = append(n.Keys, logical.Item{Col: col, Expr: rows.Cols[i]}), col
+		}
+	}
 	for i, s := range c.states {
-		stored := rows.Cols[len(levels)+i]
-		var call logical.AggregateCall
-		switch s.kind {
-		case count, sum:
-			call = a.aggregate("sum", stored)
-		case opaque:
-			call = a.apply(storedForm(s, true, true, c.VectorBlock), types.Bytea, stored)
-		default:
-			call = a.apply(s.Fn, stored.T, stored)
-		}
-		n.Calls, items = append(n.Calls, call), append(items, a.define(stored.Name, as(call.Col, stored.T)))
+		n.Calls = append(n.Calls, a.merging(s, rows.Cols[levels+i], c.VectorBlock))
 	}
-	return c.inhabited(Relation{&logical.Project{Input: n, Items: items}, each(items, itemColumn)})
-}
-
-// Retracts reports whether Retract applies to the cube.
-func (a *Algebra) Retracts(c *Cube) bool {
-	// A level of 1.0 must not outlive its rows to stand for those of 1.00.
-	return every(c.Levels, func(level logical.Item) bool { return isExact(level.Expr) }) &&
-		every(c.states, func(s state) bool {
-			switch s.kind {
-			case count, extreme:
-				return true
-			case sum:
-				return hasOneScale(s.Args[0])
-			case opaque:
-				return subtracts(s, a.Env) || takesRowsOut(s, a.Env)
-			}
-			return false
-		})
-}
-
-// Locations returns the locations of the rows of a table, each with a count.
-func (a *Algebra) Locations(c *Cube, table source.Table) Relation { return a.group(c, table, nil, nil) }
-
-// Removals returns, for each location, what Retract needs to know of the rows of a table.
-func (a *Algebra) Removals(c *Cube, table source.Table) Relation {
-	return a.group(c, table, nil, func(s state) logical.AggregateCall {
-		if s.kind == opaque && !subtracts(s, a.Env) {
-			s.Fn, s.Col = collectRows, a.IDs.NewColumn(s.Col.Name, types.Bytea)
-			return s.AggregateCall
-		}
-		return a.saving(s, c.VectorBlock)
-	})
-}
-
-// Retract takes Removals out of the rows of their locations. It gives a row for each location that remains.
-// A last column is true where the states are not to be trusted, as when a minimum has gone.
-func (a *Algebra) Retract(c *Cube, rows, removals Relation) Relation {
-	rows, levels := a.Merge(c, rows), len(c.Levels)
-	join := &logical.Join{Kind: logical.InnerJoin, Left: rows.Node, Right: removals.Node}
-	for i := range levels {
-		join.On = append(join.On, compared(rows.Cols[i], builtin.NotDistinct, removals.Cols[i]))
+	isPositive := func(state int) logical.Expr {
+		total := n.Calls[state].Col
+		return compared(total, builtin.Greater, &logical.Const{T: total.T, Value: types.DecimalValue(decimal.Decimal{})})
 	}
-	had, gone := rows.Cols[levels:], removals.Cols[levels:]
-	items, doubts := logical.PassThrough(rows.Cols[:levels]), []logical.Expr(nil)
 	for i, s := range c.states {
-		var rest logical.Expr = had[i]
-		switch s.kind {
-		case count:
-			rest = a.call("-", had[i], gone[i])
-		case sum:
-			zero := as(word(types.Int8, 0), had[i].T)
-			rest = choose(compared(had[s.counted], builtin.Equal, gone[s.counted]), logical.NullOf(had[i].T), a.call("-", had[i], orElse(gone[i], zero)))
-			// Nothing takes a NaN out of a sum.
-			doubts = append(doubts, compared(a.call("-", gone[i], gone[i]), builtin.NotEqual, zero))
-		case extreme:
-			doubts = append(doubts, compared(had[i], builtin.Equal, gone[i]))
-		case opaque:
-			rest = &logical.Call{Fn: retraction(s, c.VectorBlock), Args: []logical.Expr{had[i], gone[i]}, T: types.Bytea}
+		col := into[levels+i]
+		merged := as(n.Calls[i].Col, col.T)
+		if s.kind == sum && s.counted > 0 {
+			// Values that have cancelled out leave no sum, rather than one of 0.
+			merged = &logical.Case{Args: []logical.Expr{isPositive(s.counted), merged, logical.NullOf(col.T)}, T: col.T}
 		}
-		item := a.define(had[i].Name, rest)
-		if items = append(items, item); s.kind == opaque {
-			doubts = append(doubts, compared(item.Col, builtin.Equal, &logical.Const{T: types.Bytea}))
-		}
+		items[levels+i] = logical.Item{Col: col, Expr: merged}
 	}
-	remaining := where(join, []logical.Expr{compared(had[0], builtin.Greater, gone[0])})
-	doubt := a.define("doubt", orElse(logical.Disjunction(doubts), logical.False))
-	return Relation{beside(beside(remaining, items[levels:]), []logical.Item{doubt}), append(each(items, itemColumn), doubt.Col)}
+	return &logical.Project{Input: where(n, []logical.Expr{isPositive(0)}), Items: items}
+}
+
+func (a *Algebra) merging(s state, stored *logical.Column, block int) logical.AggregateCall {
+	switch s.kind {
+	case count, sum:
+		return a.aggregate("sum", stored)
+	case opaque:
+		return a.apply(storedForm(s, true, true, block), types.Bytea, stored)
+	}
+	return a.apply(s.Fn, stored.T, stored)
 }
 
 // Union returns the rows of relations whose columns are alike.

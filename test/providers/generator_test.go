@@ -54,6 +54,8 @@ var measures = [][]string{
 	{"sum(pnl)", "avg(pnl)", "count(pnl)", "sum(pnl) FILTER (WHERE qty > 4)", "sum(CASE WHEN country = 'fr' THEN pnl ELSE 0 END)", "sum(pnl * 2)", "sum(pnl * qty)"},
 	{"avg(qty)", "sum(qty)", "sum(qty::numeric)", "sum(DISTINCT qty)", "avg(qty) FILTER (WHERE country <> 'fr')"},
 	{"sum(pnl) FILTER (WHERE qty > 4)", "sum(pnl) FILTER (WHERE qty > 4 AND country = 'uk')", "sum(pnl)"},
+	{"stddev(pnl)", "var_pop(pnl)", "avg(pnl)", "var_samp(pnl) FILTER (WHERE country = 'uk')"},
+	{"variance(qty)", "stddev_pop(qty)", "count(qty)"},
 	{"min(pnl)", "min(pnl) FILTER (WHERE country = 'jp')", "max(pnl)", "min(CASE WHEN country = 'uk' THEN pnl END)"},
 	{"max(city)", "bool_or(qty > 7)"},
 	{"bool_or(qty > 7)", "bool_and(qty > 7)"},
@@ -61,8 +63,7 @@ var measures = [][]string{
 	{"sum(loose)", "avg(loose)"},
 	{"sum(f)", "avg(f)"},
 	{"avg(span)", "sum(span)"},
-	{"stddev(pnl)", "var_pop(pnl)"},
-	{"variance(qty)", "stddev_pop(qty)"},
+	{"variance(loose)", "avg(loose)"},
 	{"var_samp(f)", "var_pop(f)"},
 	{"covar_pop(f, qty)", "regr_count(f, qty)", "regr_avgx(f, qty)"},
 	{"vector_sum(v)", "vector_sum(v) FILTER (WHERE country = 'fr')"},
@@ -72,6 +73,9 @@ var measures = [][]string{
 	{"percentile_disc(0.5) WITHIN GROUP (ORDER BY qty)", "percentile_disc(0.5) WITHIN GROUP (ORDER BY qty DESC)"},
 	{"string_agg(city, '' ORDER BY city)", "string_agg(city, '' ORDER BY city DESC)"},
 }
+
+// Of the first so many measures, deleted rows are taken out by negative ones, and states can be merged.
+const negatable, mergeable = 6, 18
 
 var zones = []string{"UTC", "UTC", "Europe/Paris", "Asia/Kathmandu", "Australia/Lord_Howe", "America/Havana"}
 
@@ -136,7 +140,7 @@ func (g *generator) provider(name string) (shape, string) {
 		s.levels = append(s.levels, pick(g, f.levels...))
 		items = append(items, fmt.Sprintf("%s AS l%d", s.levels[i], i))
 	}
-	s.measures = append(some(g, measures[1:pick(g, 5, 17, len(measures))], 1, 3), measures[0])
+	s.measures = append(some(g, measures[1:pick(g, negatable, negatable, negatable+1, mergeable, len(measures))], 1, 3), measures[0])
 	if s.from == "mapped" {
 		s.measures = append(s.measures, []string{"sum(scaled)", "avg(scaled)"})
 	}

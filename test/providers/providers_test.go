@@ -46,19 +46,52 @@ func expectInPlan(t *testing.T, c *servertest.Conn, query, text string) {
 
 func TestUpkeepTakesTheCheapestMethod(t *testing.T) {
 	_, c := start(t, penstock.Options{}, sales+`
-		CREATE MATERIALIZED VIEW sums WITH (provider = leaf) AS SELECT city, sum(qty), stddev(qty), distinct_values(qty) FROM sales GROUP BY 1;
+		CREATE MATERIALIZED VIEW sums WITH (provider = leaf) AS SELECT city, sum(qty), stddev(qty) FROM sales GROUP BY 1;
+		CREATE MATERIALIZED VIEW tallies WITH (provider = leaf) AS SELECT city, sum(shop), distinct_values(qty) FROM sales GROUP BY 1;
 		CREATE MATERIALIZED VIEW tops WITH (provider = leaf, rebuild_limit = 0.3) AS SELECT city, max(id) FROM sales GROUP BY 1`)
 	for _, step := range [][2]string{
-		{"INSERT INTO sales VALUES (0, 'c0', 1, 1)", "append\nappend"},
-		{"DELETE FROM sales WHERE id < 100", "retract\nretract"},
-		{"DELETE FROM sales WHERE id = 3000", "retract\nrecompute"},
-		{"UPDATE sales SET id = -id WHERE id > 2900", "retract\nrebuild"},
-		{"TRUNCATE sales", "rebuild\nrebuild"},
+		{"INSERT INTO sales VALUES (0, 'c0', 1, 1)", "append\nappend\nappend"},
+		{"DELETE FROM sales WHERE id < 100", "negate\nretract\nretract"},
+		{"DELETE FROM sales WHERE id = 3000", "negate\nretract\nrecompute"},
+		{"UPDATE sales SET id = -id WHERE id > 2900", "negate\nretract\nrebuild"},
+		{"TRUNCATE sales", "rebuild\nrebuild\nrebuild"},
 	} {
 		c.Run(step[0])
 		c.Expect("SELECT last_upkeep_method FROM penstock_providers ORDER BY name", step[1])
-		expectRoute(t, c, "SELECT sum(qty), var_pop(qty), distinct_values(qty) FROM sales", "sums")
+		expectRoute(t, c, "SELECT sum(qty), var_pop(qty) FROM sales", "sums")
+		expectRoute(t, c, "SELECT sum(shop), distinct_values(qty) FROM sales", "tallies")
 		expectRoute(t, c, "SELECT city, max(id) FROM sales GROUP BY 1", "tops")
+	}
+}
+
+func TestDeletedRowsLeaveNoTrace(t *testing.T) {
+	_, c := start(t, penstock.Options{}, `CREATE TABLE t (k int, tag text, x numeric(6,2));
+		INSERT INTO t VALUES (0, 'gone', 1), (1, 'void', 2.5), (1, 'void', NULL), (2, 'odd', 'NaN'), (2, 'odd', 4), (2, 'odd', 6), (5, '7', 3), (5, '7', 8);
+		CREATE TABLE keys AS SELECT generate_series(0, 5) AS key;
+		CREATE MATERIALIZED VIEW p WITH (provider = leaf) AS SELECT k, tag, sum(x), stddev(x) FROM t GROUP BY 1, 2`)
+	for _, step := range [][2]string{
+		{"DELETE FROM t WHERE k = 0 OR x = 2.5", "negate"},
+		{"UPDATE t SET x = x + 1 WHERE x < 7", "negate"},
+		{"DELETE FROM t WHERE x = 'NaN'", "recompute"},
+		{"UPDATE t SET k = 3 WHERE k = 2", "negate"},
+		{"DELETE FROM t", "negate"},
+		{"INSERT INTO t VALUES (1, 'void', NULL)", "append"},
+	} {
+		c.Run(step[0])
+		c.Expect("SELECT last_upkeep_method FROM penstock_providers", step[1])
+		for _, query := range []string{
+			"SELECT k, count(*), sum(x), avg(x), var_samp(x) FROM t GROUP BY ROLLUP (1)",
+			"SELECT count(DISTINCT tag), min(k), sum(k), sum(x) FROM t",
+			"SELECT DISTINCT tag FROM t",
+			"SELECT sum(CASE WHEN k = 0 THEN x ELSE 0 END) FROM t",
+			"SELECT tag, count(*) FROM t WHERE 10 / k > 1 AND tag <> '7' GROUP BY 1",
+			"SELECT 10 / k, sum(x) FROM t GROUP BY 1 HAVING 10 / k > 0",
+			"SELECT key, count(*), count(k), sum(x) FROM keys LEFT JOIN t ON k = key GROUP BY 1",
+			"SELECT count(*) FROM t JOIN keys ON 10 / k = key",
+			"TABLE p",
+		} {
+			expectRoute(t, c, query, "p")
+		}
 	}
 }
 

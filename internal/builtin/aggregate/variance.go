@@ -84,18 +84,22 @@ func (s *exactSpread) Result(out *vector.Vector, groups []uint32) error {
 	return decimalResults(out, groups, s.result)
 }
 
-// result is (n·Σx² − (Σx)²) / (n·(n − lost)).
 func (s *exactSpread) result(g uint32) (decimal.Decimal, error) {
-	var failed error
+	sum, count, err := s.values.total(g)
+	squares, _, failed := s.squares.total(g)
+	if err = cmp.Or(err, failed); err != nil {
+		return sum, err
+	}
+	return s.OfSums(count, sum, squares)
+}
+
+// OfSums is (n·Σx² − (Σx)²) / (n·(n − lost)), or its root. It implements cube.Spread.
+func (s *exactSpread) OfSums(count int64, sum, squares decimal.Decimal) (_ decimal.Decimal, failed error) {
 	try := func(d decimal.Decimal, err error) decimal.Decimal {
 		failed = cmp.Or(failed, err)
 		return d
 	}
-	sum, count, failed := s.values.total(g)
-	squares, _, err := s.squares.total(g)
 	switch {
-	case cmp.Or(failed, err) != nil:
-		return sum, cmp.Or(failed, err)
 	case count <= s.lost:
 		return sum, builtin.ErrNull
 	case !sum.IsFinite():

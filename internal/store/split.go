@@ -1,27 +1,5 @@
 package store
 
-import (
-	"slices"
-
-	"github.com/penstockdb/penstock/internal/source"
-	"github.com/penstockdb/penstock/internal/types"
-)
-
-// LayoutOf returns the layout of a table that has never had other columns.
-func LayoutOf(fields []types.Field) Layout {
-	layout := make(Layout, len(fields))
-	for i, field := range fields {
-		layout[i] = Column{Number: i + 1, Field: field, Missing: types.Null}
-	}
-	return layout
-}
-
-// Segment returns one of the table's segments.
-func (v *Version) Segment(i int) *Segment { return v.parts[i].Segment }
-
-// FirstID returns the ID of a segment's first row.
-func (v *Version) FirstID(segment int) RowID { return v.parts[segment].first }
-
 // AppendedSince returns the rows that v has besides those of an earlier committed version, or nil if it lacks one of those.
 func (v *Version) AppendedSince(earlier *Version) *Version {
 	if v.epoch != earlier.epoch || v.deleted.count(0, earlier.next) != earlier.deleted.Len() {
@@ -34,29 +12,6 @@ func (v *Version) AppendedSince(earlier *Version) *Version {
 		}
 	}
 	return v.Only(rows)
-}
-
-// Piece is some rows of a segment: a run of them or, if Offsets is not nil, those at these ascending offsets.
-type Piece struct {
-	Segment     int
-	First, Rows int
-	Offsets     []uint32
-}
-
-// ScanPieces returns a scan with a morsel for each piece. It leaves out deleted rows, and may change the offsets to do so.
-func (t *Table) ScanPieces(request source.Request, pieces []Piece) source.Scan {
-	s := &scan{table: t, columns: request.Columns, batchSize: request.BatchSize, morsels: make([]morsel, len(pieces))}
-	for i, piece := range pieces {
-		p, rows := t.parts[piece.Segment], span{first: piece.First, n: piece.Rows}
-		if offsets := piece.Offsets; offsets != nil {
-			if deleted := t.deleted.overlapping(p.first, p.end()); len(deleted) > 0 {
-				offsets = slices.DeleteFunc(offsets, func(row uint32) bool { return deleted.Has(p.first + RowID(row)) })
-			}
-			rows = span{n: len(offsets), offsets: offsets}
-		}
-		s.morsels[i] = morsel{p, rows}
-	}
-	return s
 }
 
 // Only returns v without all but some rows, which it has.

@@ -1,0 +1,74 @@
+package store
+
+import "slices"
+
+// Delta is what one transaction has done to a table. It is immutable. A nil Delta changes nothing.
+type Delta struct {
+	// cleared drops every committed row.
+	cleared bool
+	added   []part
+	deleted RowSet
+	memo    *memo
+}
+
+func (d *Delta) copy() *Delta {
+	if d == nil {
+		return &Delta{memo: new(memo)}
+	}
+	c := *d
+	return &c
+}
+
+// Cleared returns the change that empties a table.
+func Cleared() *Delta { return &Delta{cleared: true, memo: new(memo)} }
+
+// Delete returns d with more rows deleted.
+func (d *Delta) Delete(rows RowSet) *Delta {
+	d = d.copy()
+	d.deleted = d.deleted.Union(rows)
+	return d
+}
+
+// Append returns d with more rows.
+func (d *Delta) Append(segments ...*Segment) *Delta {
+	d = d.copy()
+	d.added = slices.Clip(d.added)
+	d.added = append(d.added, numbered(d.Next(), segments)...)
+	return d
+}
+
+// Next is the ID that the next row to be appended gets.
+func (d *Delta) Next() RowID {
+	if n := len(d.added); n > 0 {
+		return d.added[n-1].end()
+	}
+	return firstUncommitted
+}
+
+// Remaining returns the rows of segments that were appended at first, less those that d has deleted since.
+func (d *Delta) Remaining(first RowID, segments []*Segment) *Version {
+	return &Version{parts: numbered(first, segments), deleted: d.deleted, memo: d.memo}
+}
+
+// Merged returns the same change with its last small segments merged, once there are enough of them.
+func (d *Delta) Merged(layout Layout) *Delta {
+	d = d.copy()
+	d.added = mergeTail(d.added, layout)
+	return d
+}
+
+// Deleted returns the rows that d deletes.
+func (d *Delta) Deleted() RowSet {
+	if d == nil {
+		return nil
+	}
+	return d.deleted
+}
+
+// DeletesAnyOf reports whether d deletes one of the committed rows among the given ones.
+func (d *Delta) DeletesAnyOf(rows RowSet) bool {
+	return rows.overlapping(0, firstUncommitted).Intersects(d.Deleted())
+}
+
+// Added returns the rows that d adds, even those that it has deleted again: a savepoint may bring them back.
+func (d *Delta) Added() *Version { return &Version{parts: d.added, memo: d.memo} }
