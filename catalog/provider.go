@@ -63,6 +63,12 @@ func (s *Snapshot) Split(table OID) store.Split {
 	return committed.Split(own)
 }
 
+// HasCleared reports whether the snapshot's transaction has dropped all the committed rows of a table.
+func (s *Snapshot) HasCleared(table OID) bool {
+	_, own := s.rowsOf(table)
+	return own.Clears()
+}
+
 // HasWritten reports whether the snapshot's transaction has changed the rows of a table.
 func (s *Snapshot) HasWritten(table OID) bool {
 	_, own := s.rowsOf(table)

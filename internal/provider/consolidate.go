@@ -36,27 +36,30 @@ func (r *Registry) Claim(oid catalog.OID) (release func(), ok bool) {
 
 // Consolidate merges a provider's rows into one for each location, and sorts them. It is a transaction's
 // only work, and holds up writers just to swap the rows in, unless one has rewritten a location meanwhile.
-func (e Env) Consolidate(oid catalog.OID) error {
+// It reports whether there was anything to do.
+func (e Env) Consolidate(oid catalog.OID) (done bool, err error) {
 	if !IsUntidy(e.Snapshot, oid) {
-		return nil
+		return false, nil
 	}
 	r := catalog.Get[*catalog.Relation](e.Snapshot, oid)
 	d, err := e.definitionOf(r)
 	if err != nil || d.signature != r.Provider.Signature {
-		return err
+		return false, err
 	}
 	w, rows := e.begin(d), e.Snapshot.StoredRows(r)
 	merge := func(rows *store.Table) ([]*store.Segment, error) {
 		w.written = 0
 		return w.writeSettled(w.Merge(d.Cube, scan(w.Algebra, r.Name, rows, d.cubeFields())))
 	}
+	// Nobody waits for this, so it leaves the other cores to those who do.
+	w.Threads = 1
 	segments, err := merge(rows)
-	if err != nil {
-		return err
+	if w.Threads = e.Threads; err != nil {
+		return false, err
 	}
 	s, err := w.tx.Await(oid, catalog.Exclusive)
 	if err != nil || s.Object(oid) != catalog.Object(r) {
-		return err
+		return false, err
 	}
 	latest := s.StoredRows(r)
 	if appended := latest.AppendedSince(rows.Version); appended == nil {
@@ -68,8 +71,8 @@ func (e Env) Consolidate(oid catalog.OID) error {
 		segments = append(segments, loose...)
 	}
 	if err != nil {
-		return err
+		return false, err
 	}
 	w.note("consolidate")
-	return w.tx.Replace(r, segments)
+	return true, w.tx.Replace(r, segments)
 }

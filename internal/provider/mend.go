@@ -48,7 +48,7 @@ func (w *work) mend(change store.Split) (method string, err error) {
 }
 
 // hold computes rows into a table in memory.
-func (w *work) hold(rows cube.Relation, optimize bool) (*store.Table, error) {
+func (w *work) hold(rows cube.Relation, many bool) (*store.Table, error) {
 	fields := make([]types.Field, len(rows.Cols))
 	for i, c := range rows.Cols {
 		fields[i] = types.Field{Name: c.Name, Type: c.T}
@@ -56,7 +56,7 @@ func (w *work) hold(rows cube.Relation, optimize bool) (*store.Table, error) {
 	layout := store.LayoutOf(fields)
 	writer := store.NewWriter(layout, nil, 1)
 	defer writer.Abandon()
-	if err := w.run(w.Algebra, rows, optimize, writer.Write); err != nil {
+	if err := w.run(w.Algebra, rows, many, writer.Write); err != nil {
 		return nil, err
 	}
 	segments, err := writer.Finish()

@@ -75,7 +75,7 @@ type Env struct {
 	Snapshot *catalog.Snapshot
 	Bind     *bind.Context
 	// Run runs a plan in the given environment, and gives its rows to emit in order.
-	Run     func(env *builtin.Env, plan *physical.Plan, emit func(*vector.Batch) error) error
+	Run     func(env *builtin.Env, plan *physical.Plan, threads int, emit func(*vector.Batch) error) error
 	Threads int
 }
 
@@ -85,17 +85,17 @@ func (e Env) at(s *catalog.Snapshot) Env {
 	return e
 }
 
-// run gives emit the rows of a relation. A plan over few rows is not worth optimizing.
-func (e Env) run(a *cube.Algebra, rows cube.Relation, optimize bool, emit func(*vector.Batch) error) (err error) {
+// run gives emit the rows of a relation. A plan over few rows is not worth optimizing, nor a second thread.
+func (e Env) run(a *cube.Algebra, rows cube.Relation, many bool, emit func(*vector.Batch) error) (err error) {
 	query := &logical.Query{Root: rows.Node, Result: rows.Cols, IDs: a.IDs}
-	if optimize {
-		if query, err = rules.Optimize(query, rules.Options{Env: a.Env, Library: a.Library}); err != nil {
-			return err
-		}
+	if !many {
+		e.Threads = 1
+	} else if query, err = rules.Optimize(query, rules.Options{Env: a.Env, Library: a.Library}); err != nil {
+		return err
 	}
 	plan, err := physical.Lower(*query, physical.Options{})
 	if err != nil {
 		return err
 	}
-	return e.Run(a.Env, plan, emit)
+	return e.Run(a.Env, plan, e.Threads, emit)
 }

@@ -32,7 +32,7 @@ func (e Env) KeepUp(tx *catalog.Tx, providers []catalog.OID) error {
 				continue
 			}
 			mode := catalog.Write
-			if s.Split(r.Provider.Base).Cleared {
+			if s.HasCleared(r.Provider.Base) {
 				mode = catalog.Exclusive
 			}
 			if s, err = tx.Await(oid, mode); err != nil {

@@ -43,7 +43,7 @@ func scan(a *cube.Algebra, name string, table source.Table, fields []types.Field
 func (d *definition) cubeFields() []types.Field { return d.stored[:len(d.stored)-1] }
 
 // write returns segments of the cube's rows.
-func (w *work) write(rows cube.Relation, settled logical.Expr, optimize bool) ([]*store.Segment, error) {
+func (w *work) write(rows cube.Relation, settled logical.Expr, many bool) ([]*store.Segment, error) {
 	mark := logical.Item{Col: w.IDs.NewColumn("settled", types.Bool), Expr: settled}
 	marked := cube.Relation{
 		Node: &logical.Project{Input: rows.Node, Items: append(logical.PassThrough(rows.Cols), mark)},
@@ -51,7 +51,7 @@ func (w *work) write(rows cube.Relation, settled logical.Expr, optimize bool) ([
 	}
 	writer := w.tx.NewWriter(w.relation, w.Threads)
 	defer writer.Abandon()
-	if err := w.run(w.Algebra, marked, optimize, writer.Write); err != nil {
+	if err := w.run(w.Algebra, marked, many, writer.Write); err != nil {
 		return nil, err
 	}
 	segments, err := writer.Finish()
@@ -82,8 +82,8 @@ func (w *work) writeSettled(rows cube.Relation) ([]*store.Segment, error) {
 }
 
 // apply deletes some of the provider's rows, and adds others as loose ones.
-func (w *work) apply(deleted store.RowSet, rows cube.Relation, optimize bool) error {
-	added, err := w.write(rows, logical.NullOf(types.Bool), optimize)
+func (w *work) apply(deleted store.RowSet, rows cube.Relation, many bool) error {
+	added, err := w.write(rows, logical.NullOf(types.Bool), many)
 	if err != nil {
 		return err
 	}

@@ -24,10 +24,10 @@ func (x *execution) providers() provider.Env {
 	e := x.session.engine
 	return provider.Env{
 		Registry: e.providers, Snapshot: x.snapshot, Bind: x.bindContext(), Threads: x.settings.Threads,
-		Run: func(env *builtin.Env, plan *physical.Plan, emit func(*vector.Batch) error) error {
+		Run: func(env *builtin.Env, plan *physical.Plan, threads int, emit func(*vector.Batch) error) error {
 			memory := e.budget.Open()
 			defer memory.Close()
-			return plan.Run(&flow.Query{Env: env, Pool: e.pool, Memory: memory, Spill: e.spill, Threads: x.settings.Threads, BatchSize: x.settings.BatchSize}, emit)
+			return plan.Run(&flow.Query{Env: env, Pool: e.pool, Memory: memory, Spill: e.spill, Threads: threads, BatchSize: x.settings.BatchSize}, emit)
 		},
 	}
 }
@@ -97,17 +97,40 @@ func (e *Engine) consolidate(providers []catalog.OID) {
 		if release, ok := e.providers.Claim(oid); ok {
 			go func() {
 				defer release()
-				if err := e.onProviders(func(env provider.Env) error { return env.Consolidate(oid) }); err != nil && !sqlerr.Is(err, sqlerr.AdminShutdown) {
-					e.config.Log.Error().Err(err).Uint32("provider", oid).Msg("cannot consolidate a provider")
-					time.Sleep(retryDelay)
-				}
+				e.keepTidy(oid)
 			}()
 		}
 	}
 }
 
-// retryDelay keeps each commit from starting a consolidation that fails again.
-const retryDelay = 30 * time.Second
+const (
+	// Under a stream of commits, consolidation rests this many times as long as it works, up to longestRest.
+	restShare   = 4
+	longestRest = time.Second
+	// retryDelay keeps each commit from starting a consolidation that fails again.
+	retryDelay = 30 * time.Second
+)
+
+// keepTidy consolidates a provider until it has no more need of it.
+func (e *Engine) keepTidy(oid catalog.OID) {
+	for again := true; again; {
+		started := time.Now()
+		err := e.onProviders(func(env provider.Env) (err error) {
+			again, err = env.Consolidate(oid)
+			return err
+		})
+		switch {
+		case sqlerr.Is(err, sqlerr.AdminShutdown):
+			return
+		case err != nil:
+			e.config.Log.Error().Err(err).Uint32("provider", oid).Msg("cannot consolidate a provider")
+			time.Sleep(retryDelay)
+			return
+		case again:
+			time.Sleep(min(restShare*time.Since(started), longestRest))
+		}
+	}
+}
 
 // restoreProviders rebuilds the providers that other Go code computed. One that fails is left void.
 func (e *Engine) restoreProviders() error {

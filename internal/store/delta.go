@@ -22,6 +22,9 @@ func (d *Delta) copy() *Delta {
 // Cleared returns the change that empties a table.
 func Cleared() *Delta { return &Delta{cleared: true, memo: new(memo)} }
 
+// Clears reports whether d drops every committed row.
+func (d *Delta) Clears() bool { return d != nil && d.cleared }
+
 // Delete returns d with more rows deleted.
 func (d *Delta) Delete(rows RowSet) *Delta {
 	d = d.copy()

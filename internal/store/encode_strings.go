@@ -134,11 +134,12 @@ func (b *stringBuilder) finishDictionary() *chunk {
 	boundStrings(&s, b.t, entries, nil, b.entries.at)
 
 	// In sorted order, segments with the same values have the same codes, and a scan need not translate them.
+	// One that a commit may yet merge is not worth the time.
 	order := make([]int, entries)
 	for i := range order {
 		order[i] = i
 	}
-	if entries <= maxSharedChunkEntries {
+	if entries <= maxSharedChunkEntries && b.rows > maxTailRows {
 		slices.SortFunc(order, func(i, j int) int { return strings.Compare(b.entries.at(i), b.entries.at(j)) })
 	}
 	size := s.bytesFor(b.rows) + 8*(entries+1) + len(b.entries.text)

@@ -2,11 +2,13 @@ package cube
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/decimal"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/logical"
 )
@@ -33,26 +35,32 @@ func (a *Algebra) Negated(c *Cube, table source.Table) Relation {
 	rows := a.Build(c, table, nil)
 	items := logical.PassThrough(rows.Cols[:len(c.Levels)])
 	for _, col := range rows.Cols[len(c.Levels):] {
-		items = append(items, a.define(col.Name, &logical.Call{Fn: a.negation(col.T), Args: []logical.Expr{col}, T: col.T}))
+		items = append(items, a.define(col.Name, &logical.Call{Fn: negation, Args: []logical.Expr{col}, T: col.T}))
 	}
 	return Relation{&logical.Project{Input: rows.Node, Items: items}, each(items, itemColumn)}
 }
 
-// negation is the minus sign, but fails with ErrNotFinite.
-func (a *Algebra) negation(t types.Type) *builtin.Function {
-	minus := a.Library.Exact("-", t)
-	return &builtin.Function{Name: "negated", Args: minus.Args, Result: minus.Result, Scalar: func(c *builtin.Call) builtin.Kernel {
-		negate := minus.Scalar(c)
-		return func(out *vector.Vector, args []*vector.Vector) error {
-			for v, row := args[0], 0; !v.InWords && row < v.Len; row++ {
-				if !v.IsNull(row) && !v.Decimal(row).IsFinite() {
-					return ErrNotFinite
-				}
-			}
-			return negate(out, args)
+// negation is the minus sign of counts and sums, but fails with ErrNotFinite.
+var negation = &builtin.Function{Name: "negated", Scalar: func(c *builtin.Call) builtin.Kernel {
+	ofDecimals := builtin.Try1(func(d decimal.Decimal) (decimal.Decimal, error) {
+		if !d.IsFinite() {
+			return d, ErrNotFinite
 		}
-	}}
-}
+		return d.Neg(), nil
+	})(c)
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		// A bigint is a sum of smaller integers, and never the least.
+		v := args[0]
+		if !v.InWords || slices.Contains(v.Words, math.MinInt64) && v.Type.Is(types.KindNumeric) {
+			return ofDecimals(out, args)
+		}
+		out.UseScaled(v.Scale)
+		for i, w := range v.Words {
+			out.Words[i] = -w
+		}
+		return nil
+	}
+}}
 
 // Retracts reports whether Retract applies to the cube.
 func (a *Algebra) Retracts(c *Cube) bool {
