@@ -141,6 +141,8 @@ func (b *bench) raceUpkeep(ctx context.Context, s *server, rows int) error {
 	if err != nil {
 		return err
 	}
+	// The tables must not run out of rows to change.
+	rounds := min(120*b.runs, rows/5000)
 	// Each statement takes a table's name, and the first and the last of its ids. UPDATE and DELETE take each row once.
 	var copied, changed int
 	changes := []struct {
@@ -157,9 +159,9 @@ func (b *bench) raceUpkeep(ctx context.Context, s *server, rows int) error {
 		name, kind, query string
 		rounds            int
 	}{
-		{"40,000 locations", "leaf", mix, 120 * b.runs}, {"1M locations", "bitmap", places, 120 * b.runs},
+		{"40,000 locations", "leaf", mix, rounds}, {"1M locations", "bitmap", places, rounds},
 		// A deleted minimum has its location computed again, from a pass over the table.
-		{"with a minimum", "leaf", daily, 10 * b.runs},
+		{"with a minimum", "leaf", daily, rounds/12 + 1},
 	} {
 		if err := s.exec(ctx, createProvider("kept", p.kind, p.query, "provided")); err != nil {
 			return err

@@ -87,7 +87,7 @@ func routeToProviders(o *optimizer, n *logical.Aggregate) logical.Node {
 	}
 	o.fired("%s answers %s", best.Name, n)
 	best.Chosen()
-	return plan
+	return o.withoutGrouping(plan)
 }
 
 // leastCost is that of a query that keeps none of the provider's rows.
@@ -137,38 +137,6 @@ func (o *optimizer) through(p Provider, path cube.Path) (_ logical.Node, saving 
 		plan = o.netted(plan, p, stored.Relation, filter)
 	}
 	return plan, o.Rows(path.Leaf()) - cost, ""
-}
-
-// filterOver returns the filter of a plan that reads a node, or nil.
-func filterOver(plan, input logical.Node) (found *logical.Filter) {
-	logical.Walk(plan, func(n logical.Node) {
-		if filter, ok := n.(*logical.Filter); ok && filter.Input == input {
-			found = filter
-		}
-	})
-	return found
-}
-
-// netted lets a provider's negative rows cancel the others before a plan reads them, by grouping them by
-// the levels that it reads. The filter over them may be nil. Only its conditions that cannot fail come first:
-// 10 / qty > 1 must not see a location of qty = 0 that has emptied.
-func (o *optimizer) netted(plan logical.Node, p Provider, rows cube.Relation, filter *logical.Filter) logical.Node {
-	a := o.algebra()
-	signed := p.Open(a)
-	if filter != nil {
-		early, late := partition(filter.Conds, o.movable)
-		signed.Node = filtered(signed.Node, substituteAll(early, renaming(rows.Cols, signed.Cols)))
-		plan = replaced(plan, filter, filtered(rows.Node, late))
-	}
-	var read logical.ColSet
-	logical.Walk(plan, func(n logical.Node) {
-		exprs := logical.ExprsOf(n)
-		if project, ok := n.(*logical.Project); ok {
-			exprs = exprsOf(where(project.Items, func(item logical.Item) bool { return !item.PassesThrough() }))
-		}
-		read = read.Union(logical.ColumnsOf(exprs...))
-	})
-	return replaced(plan, rows.Node, a.Net(p.Cube, signed, rows.Cols, read))
 }
 
 // noteMiss reports the largest table below an aggregate, which is where a provider would help.

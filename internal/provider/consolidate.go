@@ -73,6 +73,7 @@ func (e Env) Consolidate(oid catalog.OID) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	w.entry(oid).unshrunk.Store(0)
 	w.note("consolidate")
 	return true, w.tx.Replace(r, segments)
 }

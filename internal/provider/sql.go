@@ -53,11 +53,11 @@ func (w *sqlWriter) expr(e logical.Expr) string {
 	case *logical.Coalesce:
 		return "coalesce(" + w.list(e.Args, ", ", w.expr) + ")"
 	case *logical.Case:
-		text, last := "CASE", len(e.Args)-1
+		parts, last := []string{"CASE"}, len(e.Args)-1
 		for branch := range slices.Chunk(e.Args[:last], 2) {
-			text += " WHEN " + w.list(branch, " THEN ", w.expr)
+			parts = append(parts, w.list(branch, " THEN ", w.expr))
 		}
-		return text + " ELSE " + w.expr(e.Args[last]) + " END"
+		return strings.Join(parts, " WHEN ") + " ELSE " + w.expr(e.Args[last]) + " END"
 	}
 	w.failed = true
 	return ""

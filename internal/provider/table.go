@@ -38,6 +38,14 @@ func (t *table) Describe() (nodeType string, fields [][2]string) {
 	return "Provider Scan", fields
 }
 
+// Keys implements source.Keyed. Without loose rows, each location has one.
+func (t *table) Keys() [][]int {
+	if !t.Stats(len(t.Layout) - 1).NoNulls {
+		return nil
+	}
+	return [][]int{t.definition.order}
+}
+
 func (t *table) hasBitmaps() bool {
 	return t.definition.relation.Provider.Kind == catalog.BitmapProvider
 }

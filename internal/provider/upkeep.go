@@ -78,11 +78,7 @@ func (w *work) follow(change store.Split) (method string, err error) {
 		return "rebuild", w.replace(w.Build(w.Cube, added, nil))
 	}
 	if removed.Count() > 0 && w.Negates() && isWorthRetracting(change) {
-		rows := w.Negated(w.Cube, removed)
-		if added.Count() > 0 {
-			rows = w.Union(rows, w.Build(w.Cube, added, nil))
-		}
-		if err := w.apply(nil, rows, removed.Count()+added.Count() > fewRows); !errors.Is(err, cube.ErrNotFinite) {
+		if err := w.appendStates(added, removed); !errors.Is(err, cube.ErrNotFinite) {
 			return "negate", err
 		}
 	}
@@ -90,9 +86,38 @@ func (w *work) follow(change store.Split) (method string, err error) {
 		method, err = w.mend(change)
 	}
 	if err == nil && w.Merges() && added.Count() > 0 {
-		err = w.apply(nil, w.Build(w.Cube, added, nil), added.Count() > fewRows)
+		err = w.appendStates(added, nil)
 	}
 	return method, err
+}
+
+// appendStates appends the states of added rows and, unless removed is nil, the negated states of those.
+func (w *work) appendStates(added, removed *store.Table) error {
+	changed, before := added.Count(), w.written
+	if removed != nil {
+		changed += removed.Count()
+	}
+	// Grouping is half the work, and in vain where it has just left about as many rows as it took.
+	unshrunk := &w.entry(w.relation.OID).unshrunk
+	itemizes := changed <= min(2*int(unshrunk.Load()), fewRows) && w.Itemizes()
+	statesOf := func(rows *store.Table) cube.Relation {
+		if itemizes {
+			return w.Itemized(w.Cube, rows)
+		}
+		return w.Build(w.Cube, rows, nil)
+	}
+	var parts []cube.Relation
+	if added.Count() > 0 {
+		parts = append(parts, statesOf(added))
+	}
+	if removed != nil {
+		parts = append(parts, w.Negated(w.Cube, statesOf(removed)))
+	}
+	err := w.apply(nil, w.Union(parts...), changed > fewRows)
+	if !itemizes && 4*(w.written-before) > 3*changed {
+		unshrunk.Store(int64(changed))
+	}
+	return err
 }
 
 // isWorthRetracting is false where taking the deleted rows out is more work than starting again.

@@ -30,9 +30,8 @@ func (c *Cube) Negates() bool { return c.hasExactLevels() && every(c.states, sta
 // ErrNotFinite ends a plan of Negated, since nothing takes a NaN or an infinity out of a sum.
 var ErrNotFinite = errors.New("a sum that is not finite has no negative")
 
-// Negated returns the negative rows that cancel those of a table.
-func (a *Algebra) Negated(c *Cube, table source.Table) Relation {
-	rows := a.Build(c, table, nil)
+// Negated returns the negative rows that cancel some of the cube's.
+func (a *Algebra) Negated(c *Cube, rows Relation) Relation {
 	items := logical.PassThrough(rows.Cols[:len(c.Levels)])
 	for _, col := range rows.Cols[len(c.Levels):] {
 		items = append(items, a.define(col.Name, &logical.Call{Fn: negation, Args: []logical.Expr{col}, T: col.T}))

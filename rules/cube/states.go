@@ -54,6 +54,38 @@ func (a *Algebra) group(c *Cube, table source.Table, only Restriction, callFor f
 	return rows
 }
 
+// Itemizes reports whether Itemized applies to the cube.
+func (c *Cube) Itemizes() bool {
+	return every(c.states, func(s state) bool { return s.kind == count || s.kind == sum || s.kind == extreme })
+}
+
+// Itemized returns a row of the cube for each row of a table. It is quicker than Build where few share a location.
+func (a *Algebra) Itemized(c *Cube, table source.Table) Relation {
+	input, with := a.plan(&c.Rows, table)
+	var items []logical.Item
+	for _, level := range c.Levels {
+		items = append(items, a.define(level.Col.Name, logical.Substitute(level.Expr, with)))
+	}
+	for _, s := range c.states {
+		items = append(items, a.define(s.Col.Name, logical.Substitute(s.ofOneRow(), with)))
+	}
+	return Relation{&logical.Project{Input: input, Items: items}, each(items, itemColumn)}
+}
+
+func (s state) ofOneRow() logical.Expr {
+	var value, none logical.Expr = word(types.Int8, 1), word(types.Int8, 0)
+	switch {
+	case s.kind != count:
+		value, none = as(s.Args[0], s.Col.T), logical.NullOf(s.Col.T)
+	case len(s.Args) > 0:
+		value = choose(&logical.IsNull{Arg: s.Args[0]}, none, value)
+	}
+	if s.Filter != nil {
+		return choose(s.Filter, value, none)
+	}
+	return value
+}
+
 // Merge returns rows of the cube with one for each location that is not empty.
 func (a *Algebra) Merge(c *Cube, rows Relation) Relation {
 	if !c.Merges() {

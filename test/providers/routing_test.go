@@ -105,6 +105,9 @@ func TestTheCheapestProviderAnswers(t *testing.T) {
 	expectRoute(t, c, "SELECT shop, avg(qty) FROM sales GROUP BY 1", "live")
 	expectInPlan(t, c, "SELECT count(*) FROM sales", "coarse costs no more")
 	expectInPlan(t, c, "SELECT sum(qty) FROM sales", "it has nothing of qty")
+	if plan := c.Run("EXPLAIN SELECT qty, count(*) FROM sales WHERE city = 'c1' GROUP BY 1"); strings.Contains(plan, "Aggregate") {
+		t.Errorf("each group is one stored row, and needs no grouping:\n%s", plan)
+	}
 	c.Run("BEGIN; INSERT INTO sales VALUES (0, 'new', 1, 1)")
 	expectRoute(t, c, "SELECT city, count(*) FROM sales GROUP BY 1", "coarse")
 	c.Run("DELETE FROM sales WHERE id = 1")
