@@ -42,7 +42,7 @@ type shape struct {
 	sorted    bool
 	hasBounds bool
 	min, max  types.Value
-	// sketch is nil for a chunk that is smaller than a sketch.
+	// sketch is nil for a chunk that a commit may yet merge with others, perhaps before anyone asks.
 	sketch *sketch
 }
 
@@ -57,6 +57,7 @@ type contents struct {
 	text    string
 
 	dictionary dictionaryCache
+	sketched   atomic.Pointer[sketch]
 }
 
 func (s *shape) over(data []byte, rows int) *contents {
@@ -171,28 +172,5 @@ func cut[T uint8 | uint16 | uint32 | uint64](dst []string, text string, starts [
 	start := starts[0]
 	for i, end := range starts[1:][:len(dst)] {
 		dst[i], start = text[start:end], end
-	}
-}
-
-// addTo counts the values of a chunk in s.
-func (c *contents) addTo(s *sketch, rows int) {
-	switch c.form {
-	case wordForm:
-		var buffer [256]int64
-		for first := 0; first < rows && c.nulls < rows; first += len(buffer) {
-			words := buffer[:min(len(buffer), rows-first)]
-			c.values.widen(words, span{first: first})
-			s.addWords(words)
-		}
-	case stringForm:
-		for row := range rows {
-			if c.valid == nil || c.valid.Has(row) {
-				s.addString(c.stringAt(row))
-			}
-		}
-	case dictionaryForm:
-		for code := range c.entries {
-			s.addString(c.stringAt(code))
-		}
 	}
 }

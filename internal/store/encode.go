@@ -9,12 +9,8 @@ import (
 	"github.com/penstockdb/penstock/internal/vector"
 )
 
-const (
-	// minSketchRows is the size from which a chunk stores a sketch.
-	minSketchRows = 512
-	// maxBoundBytes is the longest value that a chunk keeps as its least or greatest.
-	maxBoundBytes = 128
-)
+// maxBoundBytes is the longest value that a chunk keeps as its least or greatest.
+const maxBoundBytes = 128
 
 // columnBuilder collects the values of one chunk.
 type columnBuilder interface {
@@ -43,9 +39,8 @@ func newChunk(s shape, rows int, valid vector.Bitmap, size int, fill func(c *con
 	c := ch.over(data, rows)
 	copy(c.valid, valid)
 	fill(c, data[len(data)-len(c.text):])
-	if rows >= minSketchRows {
-		ch.sketch = new(sketch)
-		c.addTo(ch.sketch, rows)
+	if rows > maxTailRows {
+		ch.sketch = c.sketchOf(rows)
 	}
 	ch.contents.Store(c)
 	return ch

@@ -52,3 +52,35 @@ func (s *sketch) estimate() float64 {
 	}
 	return estimate
 }
+
+// sketchOf returns the sketch of a chunk's values, which it makes at the first call.
+func (c *contents) sketchOf(rows int) *sketch {
+	if known := c.sketched.Load(); known != nil {
+		return known
+	}
+	s := new(sketch)
+	switch {
+	case c.nulls == rows:
+	case c.form == dictionaryForm:
+		for code := range c.entries {
+			s.addString(c.stringAt(code))
+		}
+	case c.form == stringForm:
+		for row := range rows {
+			if c.valid == nil || c.valid.Has(row) {
+				s.addString(c.stringAt(row))
+			}
+		}
+	case c.width == 0:
+		s.addWords([]int64{c.base})
+	default:
+		var buffer [256]int64
+		for first := 0; first < rows; first += len(buffer) {
+			words := buffer[:min(len(buffer), rows-first)]
+			c.values.widen(words, span{first: first})
+			s.addWords(words)
+		}
+	}
+	c.sketched.Store(s)
+	return s
+}

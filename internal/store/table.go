@@ -137,7 +137,7 @@ func (t *Table) distinct(c *Column, rows float64) float64 {
 		if ch := p.chunk(c); ch != nil && ch.sketch != nil {
 			all.merge(ch.sketch)
 		} else if loaded, _ := p.load(c); loaded != nil { // The scan will report a damaged one.
-			loaded.addTo(&all, p.rows)
+			all.merge(loaded.sketchOf(p.rows))
 		}
 	}
 	m.distinct, m.distinctRows = max(all.estimate(), 1), rows

@@ -136,6 +136,9 @@ func (a *Algebra) merging(s state, stored *logical.Column, block int) logical.Ag
 
 // Union returns the rows of relations whose columns are alike.
 func (a *Algebra) Union(parts ...Relation) Relation {
+	if len(parts) == 1 {
+		return parts[0]
+	}
 	union := &logical.Union{Cols: a.copies(parts[0].Cols)}
 	for _, part := range parts {
 		union.Branches, union.From = append(union.Branches, part.Node), append(union.From, part.Cols)
