@@ -36,6 +36,7 @@ func TestAJITProviderHasTheRemoteAggregate(t *testing.T) {
 		p.Expect(sold, "7")
 		p.direct("INSERT INTO sales VALUES (3, 8)")
 		p.Expect(sold, "15")
+		p.Expect("SELECT shop % 2, sum(qty) FROM sales WHERE shop > 1 GROUP BY 1 ORDER BY 1", "0 | 4\n1 | 8")
 		p.Expect("SELECT sum FROM live WHERE shop = 3", "8")
 		p.Expect("SELECT rows, bytes FROM penstock_providers", "0 | 0")
 	})

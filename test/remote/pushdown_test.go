@@ -88,18 +88,6 @@ func TestWhatIsSent(t *testing.T) {
 	})
 }
 
-func TestProviderDelegates(t *testing.T) {
-	onBoth(t, func(p *pair) {
-		p.createPeople()
-		p.Run("CREATE MATERIALIZED VIEW by_place WITH (provider = 'jit') AS SELECT country, age, sum(assets) FROM people GROUP BY 1, 2")
-		const query = "SELECT country, sum(assets) FROM people WHERE age < 50 GROUP BY 1 ORDER BY 1"
-		p.agree(query)
-		if scans := p.explain("ANALYZE, ", query).remoteScans(); scans[0].Rows != 4 || !strings.Contains(p.Run("EXPLAIN "+query), "by_place") {
-			p.t.Errorf("the plan is\n%s", p.Run("EXPLAIN ANALYZE "+query))
-		}
-	})
-}
-
 func TestPipelineSendsItsLastFilter(t *testing.T) {
 	onBoth(t, func(p *pair) {
 		p.createPeople()
