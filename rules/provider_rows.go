@@ -33,11 +33,11 @@ func (o *optimizer) netted(plan logical.Node, p Provider, rows cube.Relation, fi
 	}
 	var read logical.ColSet
 	logical.Walk(plan, func(n logical.Node) {
-		exprs := logical.ExprsOf(n)
 		if project, ok := n.(*logical.Project); ok {
-			exprs = exprsOf(where(project.Items, func(item logical.Item) bool { return !item.PassesThrough() }))
+			read = read.Union(logical.ColumnsOf(exprsOf(computed(project.Items))...))
+		} else {
+			read = read.Union(logical.ReadBy(n))
 		}
-		read = read.Union(logical.ColumnsOf(exprs...))
 	})
 	return replaced(plan, rows.Node, a.Net(p.Cube, signed, rows.Cols, read))
 }
