@@ -32,10 +32,7 @@ func parseTree(sql string) (*pg.ParseResult, error) {
 
 // maskCopyFormats also returns the location of each option that it masked.
 func maskCopyFormats(sql string) (masked string, options []int32) {
-	scanned, _ := pg.Scan(sql) // the parser reports what does not scan
-	tokens := slices.DeleteFunc(scanned.GetTokens(), func(t *pg.ScanToken) bool {
-		return t.Token == pg.Token_SQL_COMMENT || t.Token == pg.Token_C_COMMENT
-	})
+	tokens, _ := Tokens(sql) // the parser reports what does not scan
 	text, first := []byte(sql), 0
 	for i, t := range tokens {
 		if t.Token == pg.Token_ASCII_59 {

@@ -19,17 +19,14 @@ func checkDepth(sql string) error {
 	if 2*len(sql) < MaxDepth {
 		return nil
 	}
-	scanned, err := pg.Scan(sql)
+	tokens, err := Tokens(sql)
 	if err != nil {
-		return parseError(sql, err)
+		return err
 	}
 	stack := frames{{}}
 	previous := pg.Token_NUL
-	for _, token := range scanned.Tokens {
+	for _, token := range tokens {
 		kind := token.Token
-		if kind == pg.Token_SQL_COMMENT || kind == pg.Token_C_COMMENT {
-			continue
-		}
 		// After a dot, a keyword is only a name.
 		if token.KeywordKind != pg.KeywordKind_NO_KEYWORD && previous == pg.Token_ASCII_46 {
 			kind = pg.Token_IDENT

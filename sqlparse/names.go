@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-
-	"github.com/penstockdb/penstock/internal/sqlerr"
 )
 
 const space = " \t\r\n\f"
@@ -63,16 +61,4 @@ func QuoteName(name string) string {
 		}
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-}
-
-// TypeName parses a type as SQL writes it, such as "timestamp(3) with time zone".
-func TypeName(text string) (*pg.TypeName, error) {
-	// This statement takes nothing after the type but a list of more types, or a drop behaviour.
-	statements, err := Parse("DROP TYPE " + text)
-	if err == nil && len(statements) == 1 && !strings.Contains(text, ";") {
-		if drop := statements[0].Node.GetDropStmt(); len(drop.Objects) == 1 && !drop.MissingOk && drop.Behavior != pg.DropBehavior_DROP_CASCADE {
-			return drop.Objects[0].GetTypeName(), nil
-		}
-	}
-	return nil, sqlerr.New(sqlerr.SyntaxError, `invalid type name "%s"`, text)
 }

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"github.com/pganalyze/pg_query_go/v5/parser"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
 )
 
 // MaxLength is the most bytes of SQL that one call takes.
@@ -42,7 +42,7 @@ func Parse(sql string) ([]Statement, error) {
 		return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "SQL text of %d bytes is over the limit of %d MB", len(sql), MaxLength>>20).
 			WithHint("Send large values as parameters, and many rows with COPY.")
 	}
-	if err := CheckEncoding(sql); err != nil {
+	if err := types.CheckText(sql); err != nil {
 		return nil, err
 	}
 	if len(sql) > longText {
@@ -67,20 +67,6 @@ func Parse(sql string) ([]Statement, error) {
 		statements[i] = Statement{Node: raw.Stmt, Source: sql, Text: text, Start: start, Shape: sync.OnceValue(func() string { return shape(text) })}
 	}
 	return statements, nil
-}
-
-// CheckEncoding refuses a client's text that is not UTF-8, or that holds a NUL.
-func CheckEncoding(text string) error {
-	if utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {
-		return nil
-	}
-	for rest := text; ; {
-		r, size := utf8.DecodeRuneInString(rest)
-		if r == 0 || r == utf8.RuneError && size == 1 {
-			return sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": 0x%02x`, rest[0])
-		}
-		rest = rest[size:]
-	}
 }
 
 // The parser reports no SQLSTATE. These are its messages that are not syntax errors.

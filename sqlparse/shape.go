@@ -19,17 +19,14 @@ func shape(text string) string {
 	if len(text) > maxShapeLength {
 		text, suffix = strings.ToValidUTF8(text[:maxShapeLength], ""), " ..."
 	}
-	scanned, err := pg.Scan(text)
+	tokens, err := Tokens(text)
 	if err != nil {
 		// The cut fell inside a token, and the error points to that token's start.
-		text = text[:max(sqlerr.From(parseError(text, err)).Offset-1, 0)]
-		if scanned, err = pg.Scan(text); err != nil {
+		text = text[:max(sqlerr.From(err).Offset-1, 0)]
+		if tokens, err = Tokens(text); err != nil {
 			return suffix
 		}
 	}
-	tokens := slices.DeleteFunc(scanned.Tokens, func(t *pg.ScanToken) bool {
-		return t.Token == pg.Token_SQL_COMMENT || t.Token == pg.Token_C_COMMENT
-	})
 	parameters := 0
 	for _, token := range tokens {
 		if token.Token == pg.Token_PARAM {

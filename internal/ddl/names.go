@@ -11,6 +11,7 @@ import (
 
 	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/logical/bind"
 )
 
@@ -195,8 +196,6 @@ func (d *definer) exists(h catalog.Header, ifNotExists bool) bool {
 	return true
 }
 
-const maxNameBytes = 63
-
 // chooseName makes a free name such as orders_customer_key, shortening the longer part first.
 func (d *definer) chooseName(r *catalog.Relation, numbers []int, label string) string {
 	var columns []string
@@ -211,7 +210,7 @@ func (d *definer) chooseName(r *catalog.Relation, numbers []int, label string) s
 		join := func() string {
 			return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), "_")
 		}
-		for len(join()) > maxNameBytes {
+		for len(join()) > types.MaxNameBytes {
 			longer := &parts[1]
 			if len(parts[0]) > len(parts[1]) {
 				longer = &parts[0]

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -85,11 +84,6 @@ func (t *tableBuilder) ownSequence(c *catalog.Column, s *catalog.Sequence, name 
 	return nil
 }
 
-func limitsOf(t types.Type) (lo, hi int64) {
-	hi = math.MaxInt64 >> (64 - 8*t.Size())
-	return -hi - 1, hi
-}
-
 func integerOption(e *pg.DefElem) (int64, error) {
 	if i := e.Arg.GetInteger(); i != nil {
 		return int64(i.Ival), nil
@@ -128,7 +122,7 @@ func (d *definer) setOptions(s *catalog.Sequence, nodes []*pg.Node) (err error) 
 			*field = usual
 		}
 	}
-	lo, hi := limitsOf(s.Type)
+	lo, hi := s.Type.IntRange()
 	set("cache", &s.Cache, 1)
 	if set("increment", &s.Increment, 1); s.Increment > 0 {
 		set("minvalue", &s.Min, 1)
@@ -159,8 +153,8 @@ func (d *definer) setOptions(s *catalog.Sequence, nodes []*pg.Node) (err error) 
 
 // retype changes a sequence's type, and with it the limits that were the type's.
 func retype(s *catalog.Sequence, t types.Type) {
-	oldLo, oldHi := limitsOf(s.Type)
-	lo, hi := limitsOf(t)
+	oldLo, oldHi := s.Type.IntRange()
+	lo, hi := t.IntRange()
 	if s.Type = t; s.Min == oldLo {
 		s.Min = lo
 	}
@@ -173,7 +167,7 @@ func checkSequence(s *catalog.Sequence, last int64) error {
 	invalid := func(format string, args ...any) error {
 		return sqlerr.New(sqlerr.InvalidParameterValue, format, args...)
 	}
-	switch lo, hi := limitsOf(s.Type); {
+	switch lo, hi := s.Type.IntRange(); {
 	case s.Increment == 0:
 		return invalid("INCREMENT must not be zero")
 	case s.Cache < 1:

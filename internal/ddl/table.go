@@ -105,7 +105,7 @@ func (t *tableBuilder) addColumn(name string, typ types.Type) (*catalog.Column, 
 }
 
 func checkStorable(column string, t types.Type) error {
-	if t.Kind == types.KindRecord || t.Kind == types.KindVoid || t.Kind == types.KindUnknown || t.IsPolymorphic() || t.Kind == types.KindAny {
+	if t.Kind == types.KindRecord || t.Kind == types.KindVoid || t.Kind == types.KindUnknown || t.IsPolymorphic() {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column, t)
 	}
 	return nil

@@ -31,10 +31,7 @@ const (
 
 // scan returns the tokens of text that has been parsed, and so scans, without its comments.
 func scan(text string, offset int) span {
-	result, _ := pg.Scan(text)
-	tokens := slices.DeleteFunc(result.GetTokens(), func(t *pg.ScanToken) bool {
-		return t.Token == pg.Token_SQL_COMMENT || t.Token == pg.Token_C_COMMENT
-	})
+	tokens, _ := sqlparse.Tokens(text)
 	for _, t := range tokens {
 		t.Start, t.End = t.Start+int32(offset), t.End+int32(offset)
 	}

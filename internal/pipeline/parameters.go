@@ -82,7 +82,7 @@ func (p *parameter) read(declaration value, arguments map[string]string) error {
 	text, given := arguments[p.name]
 	switch {
 	case given:
-		err = sqlparse.CheckEncoding(text)
+		err = types.CheckText(text)
 		if err == nil {
 			p.value, err = parseConstant(p.t, text)
 		}

@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/penstockdb/penstock/sqlparse"
+	"github.com/penstockdb/penstock/internal/types"
 )
 
 // value is a node of the file, and where it stands. A scalar is taken as it is typed, so 007 and NO are
@@ -69,7 +69,7 @@ func (p place) checkNodes(node *yaml.Node, room *int) error {
 	if p.line = node.Line; node.Style&yaml.TaggedStyle != 0 {
 		return p.errorf("YAML reads %s as a tag", node.Tag).withHint("Put the value in quotes.")
 	}
-	if err := sqlparse.CheckEncoding(node.Value); err != nil {
+	if err := types.CheckText(node.Value); err != nil {
 		return p.blame(err)
 	}
 	children := node.Content

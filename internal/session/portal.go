@@ -124,7 +124,7 @@ func (x *execution) readParameters(parameters [][]byte, formats wire.Formats) (v
 			values[i], err = types.ParseBinary(t, data, &x.format)
 		default:
 			written := string(data)
-			if err = sqlparse.CheckEncoding(written); err == nil {
+			if err = types.CheckText(written); err == nil {
 				values[i], err = types.Parse(t, written, &x.format)
 			}
 		}

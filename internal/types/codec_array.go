@@ -12,7 +12,8 @@ import (
 	"github.com/penstockdb/penstock/internal/sqlerr"
 )
 
-var errSeveralDimensions = sqlerr.Unsupported("an array of several dimensions")
+// ErrSeveralDimensions refuses an array of arrays.
+var ErrSeveralDimensions = sqlerr.Unsupported("an array of several dimensions")
 
 // arrayScanner reads an array literal.
 type arrayScanner struct{ text, rest string }
@@ -87,7 +88,7 @@ func (s *arrayScanner) bounds() (lower, count int, err error) {
 	case upper < lower:
 		return 0, 0, sqlerr.New(sqlerr.ArraySubscriptError, "upper bound cannot be less than lower bound")
 	case s.accept("["):
-		return 0, 0, errSeveralDimensions
+		return 0, 0, ErrSeveralDimensions
 	case !s.accept("="):
 		return 0, 0, s.malformed(`Missing "=" after array dimensions.`)
 	}
@@ -107,7 +108,7 @@ func (s *arrayScanner) items() ([]Value, error) {
 		return nil, nil
 	}
 	if s.accept("{") {
-		return nil, errSeveralDimensions
+		return nil, ErrSeveralDimensions
 	}
 	var items []Value
 	for {
@@ -232,7 +233,7 @@ func parseBinaryArray(t Type, data []byte) (Value, error) {
 	case dimensions < 0:
 		r.invalid("invalid number of dimensions: %d", dimensions)
 	case dimensions > 1:
-		r.fail(errSeveralDimensions)
+		r.fail(ErrSeveralDimensions)
 	case flags&^1 != 0:
 		r.invalid("invalid array flags")
 	}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types/datetime"
 )
 
 const (
 	maxNumericPrecision = 1000
 	maxStringLength     = 10 << 20
-	maxTimePrecision    = 6
 )
 
 // The bits with which the parser names the fields of an interval type.
@@ -107,7 +107,7 @@ func (t Type) checkTimePrecision(precision int) (int, error) {
 	if precision < 0 {
 		return 0, invalidModifier("%s(%d) precision must not be negative", t.Elem().Name(), precision)
 	}
-	return min(precision, maxTimePrecision), nil
+	return min(precision, datetime.MaxPrecision), nil
 }
 
 func (t Type) withIntervalFields(mods []int) (_ Type, err error) {
@@ -126,7 +126,7 @@ func (t Type) withIntervalFields(mods []int) (_ Type, err error) {
 // TimePrecision returns the digits of a second that a time, timestamp or interval type keeps, if it says.
 func (t Type) TimePrecision() (digits int, ok bool) {
 	if digits = int(t.Mod() & anyPrecision); digits == anyPrecision {
-		return maxTimePrecision, false
+		return datetime.MaxPrecision, false
 	}
 	return digits, true
 }

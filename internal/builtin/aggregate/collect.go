@@ -88,7 +88,7 @@ type arrayBuilder struct{ buffers }
 
 func (a *arrayBuilder) Update(groups []uint32, args []*vector.Vector) error {
 	if args[0].Type.IsArray {
-		return sqlerr.Unsupported("an array of several dimensions")
+		return types.ErrSeveralDimensions
 	}
 	for i, g := range groups {
 		buf := a.of[g]

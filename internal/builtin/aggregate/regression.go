@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/builtin/arith"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 )
@@ -81,7 +80,7 @@ func (m *moments) check(a, b moments) error {
 	}{{m.x, a.x, b.x, &m.xx}, {m.y, a.y, b.y, &m.yy}} {
 		if infinite(axis.sum) || infinite(*axis.spread) {
 			if !infinite(axis.a) && !infinite(axis.b) {
-				return arith.ErrFloatOverflow
+				return builtin.ErrFloatOverflow
 			}
 			*axis.spread, m.xy = math.NaN(), math.NaN()
 		}

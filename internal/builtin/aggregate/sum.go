@@ -4,8 +4,6 @@ import (
 	"math"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/builtin/arith"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/types/datetime"
 	"github.com/penstockdb/penstock/internal/types/decimal"
@@ -57,7 +55,7 @@ func (s *numberSum) Result(out *vector.Vector, groups []uint32) error {
 				out.SetNull(i)
 			}
 			if int(g) < len(s.rest.of) && s.rest.of[g].sum.Sign() != 0 {
-				return sqlerr.New(sqlerr.NumericValueOutOfRange, "bigint out of range")
+				return builtin.OutOfRange(types.Int8)
 			}
 		}
 		return nil
@@ -94,7 +92,7 @@ func (s *floatSum) add(state *floatTotal, f float64, count int64) error {
 		sum = float64(float32(sum))
 	}
 	if math.Abs(sum) > math.MaxFloat64 && !math.IsInf(f, 0) && !math.IsInf(state.sum, 0) {
-		return arith.ErrFloatOverflow
+		return builtin.ErrFloatOverflow
 	}
 	state.sum, state.count = sum, state.count+count
 	return nil

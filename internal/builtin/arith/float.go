@@ -4,15 +4,9 @@ import (
 	"math"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/decimal"
 	"github.com/penstockdb/penstock/internal/vector"
-)
-
-// The errors for a float result that is infinite or zero although no operand is.
-var (
-	ErrFloatOverflow  = sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: overflow")
-	errFloatUnderflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: underflow")
 )
 
 func floatKernel(op rune) builtin.Scalar {
@@ -64,11 +58,11 @@ func checkFloat(op rune, result, a, b float64) error {
 	finite := !math.IsInf(a, 0) && !math.IsInf(b, 0)
 	switch {
 	case op == '/' && b == 0 && !math.IsNaN(a):
-		return errDivisionByZero
+		return decimal.ErrDivisionByZero
 	case math.IsInf(result, 0) && finite:
-		return ErrFloatOverflow
+		return builtin.ErrFloatOverflow
 	case result == 0 && (op == '*' || op == '/') && a != 0 && b != 0 && finite:
-		return errFloatUnderflow
+		return builtin.ErrFloatUnderflow
 	}
 	return nil
 }

@@ -6,13 +6,10 @@ package arith
 
 import (
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/types/decimal"
 	"github.com/penstockdb/penstock/internal/vector"
 )
-
-var errDivisionByZero = sqlerr.New(sqlerr.DivisionByZero, "division by zero")
 
 // Functions returns the family.
 func Functions() []builtin.Function {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/simd"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/decimal"
 	"github.com/penstockdb/penstock/internal/vector"
 )
 
@@ -40,9 +40,9 @@ func integerKernel(op integerOp) builtin.Scalar {
 				case out.IsNull(i):
 					dst[i] = 0
 				case op.byConstant != nil && b[i] == 0:
-					return errDivisionByZero
+					return decimal.ErrDivisionByZero
 				case !op.compute(row, a[i:i+1], b[i:i+1]) || !fits(c.Result, row):
-					return outOfRange(c.Result)
+					return builtin.OutOfRange(c.Result)
 				}
 			}
 			return nil
@@ -55,14 +55,8 @@ func fits(t types.Type, words []int64) bool {
 		return true
 	}
 	lo, hi := simd.MinMax(words)
-	if t.Kind == types.KindInt2 {
-		return lo >= math.MinInt16 && hi <= math.MaxInt16
-	}
-	return lo >= math.MinInt32 && hi <= math.MaxInt32
-}
-
-func outOfRange(t types.Type) error {
-	return sqlerr.New(sqlerr.NumericValueOutOfRange, "%s out of range", t)
+	least, greatest := t.IntRange()
+	return lo >= least && hi <= greatest
 }
 
 func divide(dst, a, b []int64) bool {
@@ -109,7 +103,7 @@ func remainderByConstant(dst, a []int64, divisor uint64) bool {
 func negateInteger(c *builtin.Call) builtin.Kernel {
 	return builtin.Try1(func(x int64) (int64, error) {
 		if x == math.MinInt64 || !fits(c.Result, []int64{-x}) {
-			return 0, outOfRange(c.Result)
+			return 0, builtin.OutOfRange(c.Result)
 		}
 		return -x, nil
 	})(c)

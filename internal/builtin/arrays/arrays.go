@@ -27,8 +27,6 @@ var (
 // maxItems bounds an array that is made from a count, so that one short call cannot exhaust memory.
 const maxItems = 1 << 24
 
-var errSeveralDimensions = sqlerr.Unsupported("an array of several dimensions")
-
 // checkShape refuses bounds that do not fit an integer, and too many items.
 func checkShape(lower, count int) error {
 	switch {

@@ -82,7 +82,7 @@ func fill(c *builtin.Call, v []types.Value) (types.Value, error) {
 	case len(counts) == 0 || slices.Contains(counts, types.WordValue(0)):
 		return types.ArrayValue(nil), nil
 	case len(counts) > 1:
-		return types.Null, errSeveralDimensions
+		return types.Null, types.ErrSeveralDimensions
 	}
 	lower, count := 1, int(counts[0].Word)
 	if len(v) > 2 {

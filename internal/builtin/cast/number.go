@@ -65,10 +65,6 @@ func oidCasts() []conversion {
 	return list
 }
 
-func outOfRange(t types.Type) error {
-	return sqlerr.New(sqlerr.NumericValueOutOfRange, "%s out of range", t)
-}
-
 // allWithin reports whether every word of v that is not NULL lies between two bounds.
 func allWithin(v *vector.Vector, least, greatest int64) bool {
 	span := uint64(greatest - least)
@@ -82,7 +78,7 @@ func allWithin(v *vector.Vector, least, greatest int64) bool {
 
 func checkRange(out *vector.Vector) error {
 	if least, greatest := out.Type.IntRange(); !allWithin(out, least, greatest) {
-		return outOfRange(out.Type)
+		return builtin.OutOfRange(out.Type)
 	}
 	return nil
 }
@@ -111,7 +107,7 @@ func floatToInteger(call *builtin.Call) builtin.Kernel {
 		for i, f := range args[0].Floats() {
 			f = math.RoundToEven(f)
 			if fits := f >= -bound && f < bound; !fits && !out.IsNull(i) {
-				return outOfRange(out.Type)
+				return builtin.OutOfRange(out.Type)
 			}
 			out.Words[i] = int64(f)
 		}
@@ -122,9 +118,9 @@ func floatToInteger(call *builtin.Call) builtin.Kernel {
 func narrowFloat(f float64) (float64, error) {
 	switch narrow := float64(float32(f)); {
 	case math.IsInf(narrow, 0) && !math.IsInf(f, 0):
-		return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: overflow")
+		return 0, builtin.ErrFloatOverflow
 	case narrow == 0 && f != 0:
-		return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: underflow")
+		return 0, builtin.ErrFloatUnderflow
 	default:
 		return narrow, nil
 	}
@@ -179,7 +175,7 @@ func NumericToInteger(d decimal.Decimal, t types.Type) (int64, error) {
 	case !d.IsFinite():
 		return 0, sqlerr.New(sqlerr.FeatureNotSupported, "cannot convert infinity to %s", t)
 	case !ok || n < least || n > greatest:
-		return 0, outOfRange(t)
+		return 0, builtin.OutOfRange(t)
 	}
 	return n, nil
 }

@@ -30,7 +30,7 @@ func stringCasts() []conversion {
 			scalar: builtin.Map1(func(v types.Value) int64 { return int64(int8(v.Char())) })},
 		{from: types.Int4, to: types.Char, context: Explicit, scalar: builtin.Try1(func(n int64) (types.Value, error) {
 			if n != int64(int8(n)) {
-				return types.Value{}, outOfRange(types.Char)
+				return types.Value{}, builtin.OutOfRange(types.Char)
 			}
 			return types.CharValue(byte(n)), nil
 		})},

@@ -108,7 +108,7 @@ func arrayFromJSON[D document[D]](itemType types.Type, d D, settings *types.Sett
 					WithDetail("Multidimensional arrays must have sub-arrays with matching dimensions.")
 			}
 		}
-		return types.Null, sqlerr.Unsupported("an array of several dimensions")
+		return types.Null, types.ErrSeveralDimensions
 	}
 	var items []types.Value
 	for item := range d.Items() {

@@ -11,11 +11,7 @@ import (
 	"github.com/penstockdb/penstock/internal/vector"
 )
 
-var (
-	errOverflow  = sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: overflow")
-	errUnderflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: underflow")
-	errDomain    = sqlerr.New(sqlerr.NumericValueOutOfRange, "input is out of range")
-)
+var errDomain = sqlerr.New(sqlerr.NumericValueOutOfRange, "input is out of range")
 
 const radiansPerDegree = math.Pi / 180
 
@@ -111,9 +107,9 @@ func checkRange(x, result float64) error {
 	case x == 0 || math.IsInf(x, 0):
 		return nil
 	case math.IsInf(result, 0):
-		return errOverflow
+		return builtin.ErrFloatOverflow
 	case result == 0:
-		return errUnderflow
+		return builtin.ErrFloatUnderflow
 	}
 	return nil
 }

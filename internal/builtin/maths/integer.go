@@ -39,7 +39,7 @@ func integerAbs(call *builtin.Call) builtin.Kernel {
 	least, _ := call.Result.IntRange()
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		if !absWords(out, args[0], least) {
-			return outOfRange(out.Type)
+			return builtin.OutOfRange(out.Type)
 		}
 		return nil
 	}
@@ -103,7 +103,7 @@ func gcd(a, b int64) uint64 {
 func product(t types.Type, a, b uint64) (int64, error) {
 	hi, lo := bits.Mul64(a, b)
 	if _, greatest := t.IntRange(); hi != 0 || lo > uint64(greatest) {
-		return 0, outOfRange(t)
+		return 0, builtin.OutOfRange(t)
 	}
 	return int64(lo), nil
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
-	"github.com/penstockdb/penstock/internal/types"
 )
 
 // Functions returns the family.
@@ -18,8 +16,4 @@ func Functions() []builtin.Function {
 		"ceil":  {"ceiling"},
 		"power": {"^", "pow"},
 	})
-}
-
-func outOfRange(t types.Type) error {
-	return sqlerr.New(sqlerr.NumericValueOutOfRange, "%s out of range", t)
 }

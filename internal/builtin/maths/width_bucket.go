@@ -41,7 +41,7 @@ func buckets[T builtin.Datum](bucket func(x, from, to T, count int64) (int64, er
 					return err
 				}
 				if out.Words[i] > math.MaxInt32 {
-					return outOfRange(types.Int4)
+					return builtin.OutOfRange(types.Int4)
 				}
 			}
 			return nil

@@ -10,7 +10,6 @@ import (
 
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/builtin/text/regex"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 )
@@ -146,8 +145,6 @@ func padding(onLeft bool) builtin.Scalar {
 	})
 }
 
-var errIntegerRange = sqlerr.New(sqlerr.NumericValueOutOfRange, "integer out of range")
-
 func (u unit) overlay(dst []byte, r row) ([]byte, error) {
 	s, placed, start := r.text(0), r.text(1), r.int(2)
 	end := start + r.intOr(3, u.count(placed))
@@ -155,7 +152,7 @@ func (u unit) overlay(dst []byte, r row) ([]byte, error) {
 	case start <= 0:
 		return nil, errNegativeLength
 	case end > math.MaxInt32:
-		return nil, errIntegerRange
+		return nil, builtin.OutOfRange(types.Int4)
 	}
 	return append(append(append(dst, s[:u.skip(s, start-1)]...), placed...), s[u.skip(s, end-1):]...), nil
 }

@@ -48,7 +48,7 @@ func checkingInput(report func(fault *sqlerr.Error) types.Value) builtin.Scalar 
 		return builtin.Try2(func(text, typeName string) (_ types.Value, err error) {
 			t, ok := named[typeName]
 			if !ok {
-				if t, err = parseTypeName(typeName); err != nil {
+				if t, err = sqlparse.BuiltinType(typeName); err != nil {
 					return types.Null, err
 				}
 				clear(named)
@@ -74,32 +74,4 @@ func errorInfo(fault *sqlerr.Error) types.Value {
 		fields = append(fields, types.Value{Bytes: text, Null: text == ""})
 	}
 	return types.RecordValue(fields)
-}
-
-// parseTypeName reads a type as a cast names it.
-func parseTypeName(text string) (types.Type, error) {
-	const prefix = "SELECT NULL::"
-	invalid := sqlerr.New(sqlerr.SyntaxError, `invalid type name "%s"`, text)
-	statements, err := sqlparse.Parse(prefix + text)
-	if err != nil || len(statements) != 1 {
-		return types.Type{}, invalid
-	}
-	targets := statements[0].Node.GetSelectStmt().GetTargetList()
-	if len(targets) != 1 || targets[0].GetResTarget().GetName() != "" {
-		return types.Type{}, invalid
-	}
-	name := targets[0].GetResTarget().GetVal().GetTypeCast().GetTypeName()
-	if name == nil || int(name.Location) < len(prefix) {
-		return types.Type{}, invalid
-	}
-	t, ok := types.Lookup(name.Names[len(name.Names)-1].GetString_().GetSval())
-	if !ok {
-		return t, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, text)
-	}
-	var mods []int
-	for _, mod := range name.Typmods {
-		mods = append(mods, int(mod.GetAConst().GetIval().GetIval()))
-	}
-	t.IsArray = t.IsArray || len(name.ArrayBounds) > 0
-	return t.WithModifiers(mods)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/types/decimal"
 )
@@ -57,7 +56,7 @@ func parseSize(text string) (int64, error) {
 	}
 	n, ok := size.Int64()
 	if err == nil && !ok {
-		err = sqlerr.New(sqlerr.NumericValueOutOfRange, "bigint out of range")
+		err = builtin.OutOfRange(types.Int8)
 	}
 	return n, err
 }

@@ -119,31 +119,13 @@ func (j *JSON) addScalar(t types.Type, v types.Value) {
 		j.text = types.AppendText(j.text, t, v, j.settings)
 		return
 	}
-	if (t.Is(types.KindTimestamp) || t.Is(types.KindTimestamptz)) && datetime.IsFinite(v.Word) {
-		j.scalar = appendISO8601(j.scalar[:0], v.Word, t.Is(types.KindTimestamptz), j.settings)
-	} else {
+	switch t.Kind {
+	case types.KindTimestamp:
+		j.scalar = datetime.AppendXSD(j.scalar[:0], v.Word, nil)
+	case types.KindTimestamptz:
+		j.scalar = datetime.AppendXSD(j.scalar[:0], v.Word, new(datetime.UTC()))
+	default:
 		j.scalar = types.AppendText(j.scalar[:0], t, v, j.settings)
 	}
 	j.text = jsonb.AppendQuoted(j.text, string(j.scalar))
-}
-
-func appendISO8601(dst []byte, timestamp int64, zoned bool, settings *types.Settings) []byte {
-	const era = " BC"
-	dst = types.AppendText(dst, types.Timestamp, types.WordValue(timestamp), settings)
-	beforeChrist := dst[len(dst)-1] == 'C'
-	if beforeChrist {
-		dst = dst[:len(dst)-len(era)]
-	}
-	for i, c := range dst {
-		if c == ' ' {
-			dst[i] = 'T'
-		}
-	}
-	if zoned {
-		dst = append(dst, "+00:00"...)
-	}
-	if beforeChrist {
-		dst = append(dst, era...)
-	}
-	return dst
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/sqlparse"
 )
 
 var (
@@ -162,4 +164,13 @@ func naturalForm(t types.Type) reflect.Type {
 		return reflect.TypeFor[int64]()
 	}
 	return reflect.TypeFor[string]()
+}
+
+// ParseType reads a type as SQL spells it, such as numeric(10,2) or text[].
+func ParseType(text string) (types.Type, error) {
+	t, err := sqlparse.BuiltinType(text)
+	if sqlerr.Is(err, sqlerr.UndefinedObject) || err == nil && (t.Kind == types.KindUnknown || t.Kind >= types.KindRecord) {
+		return t, fmt.Errorf("%q is not a type that a column can have", text)
+	}
+	return t, err
 }

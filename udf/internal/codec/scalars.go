@@ -55,8 +55,7 @@ var integers = map[reflect.Kind]func(types.Type) *Codec{
 func integer[T int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64](sql types.Type) *Codec {
 	var low, high int64 = 0, math.MaxUint32
 	if sql.IsInteger() {
-		high = math.MaxInt64 >> (64 - 8*sql.Size())
-		low = -high - 1
+		low, high = sql.IntRange()
 	}
 	c := typed(func(v types.Value) (T, error) {
 		n := T(v.Word)

@@ -106,12 +106,11 @@ func duration(sql types.Type) *Codec {
 // intervalLength counts 30 days for a month, as comparing intervals does.
 func intervalLength(v types.Value) (time.Duration, error) {
 	const maxDays = math.MaxInt64/int64(24*time.Hour) - 1
-	i := v.Interval()
-	days := 30*int64(i.Months) + int64(i.Days) + i.Micros/datetime.Day
+	days, micros := v.Interval().Span()
 	if days > maxDays || days < -maxDays {
 		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "an interval of over 292 years is out of range for time.Duration")
 	}
-	return time.Duration(days*datetime.Day+i.Micros%datetime.Day) * time.Microsecond, nil
+	return time.Duration(days*datetime.Day+micros) * time.Microsecond, nil
 }
 
 func interval() *Codec {

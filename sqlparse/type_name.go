@@ -1,0 +1,44 @@
+package sqlparse
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/penstockdb/penstock/internal/sqlerr"
+	"github.com/penstockdb/penstock/internal/types"
+)
+
+// TypeName parses a type as SQL writes it, such as "timestamp(3) with time zone".
+func TypeName(text string) (*pg.TypeName, error) {
+	// This statement takes nothing after the type but a list of more types, or a drop behaviour.
+	statements, err := Parse("DROP TYPE " + text)
+	if err == nil && len(statements) == 1 && !strings.Contains(text, ";") {
+		if drop := statements[0].Node.GetDropStmt(); len(drop.Objects) == 1 && !drop.MissingOk && drop.Behavior != pg.DropBehavior_DROP_CASCADE {
+			return drop.Objects[0].GetTypeName(), nil
+		}
+	}
+	return nil, sqlerr.New(sqlerr.SyntaxError, `invalid type name "%s"`, text)
+}
+
+// BuiltinType is TypeName for a caller that has no catalog, and gives the type itself.
+func BuiltinType(text string) (types.Type, error) {
+	name, err := TypeName(text)
+	if err != nil {
+		return types.Type{}, err
+	}
+	t, ok := types.Lookup(name.Names[len(name.Names)-1].GetString_().GetSval())
+	if !ok {
+		return t, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, text)
+	}
+	var mods []int
+	for _, mod := range name.Typmods {
+		n := mod.GetAConst().GetIval()
+		if n == nil {
+			return t, sqlerr.New(sqlerr.SyntaxError, `the modifiers of type "%s" must be whole numbers`, text)
+		}
+		mods = append(mods, int(n.Ival))
+	}
+	t.IsArray = t.IsArray || len(name.ArrayBounds) > 0
+	return t.WithModifiers(mods)
+}
