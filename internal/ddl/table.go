@@ -1,8 +1,6 @@
 package ddl
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/penstockdb/penstock/catalog"
@@ -107,87 +105,6 @@ func (t *tableBuilder) addColumn(name string, typ types.Type) (*catalog.Column, 
 func checkStorable(column string, t types.Type) error {
 	if t.Kind == types.KindRecord || t.Kind == types.KindVoid || t.Kind == types.KindUnknown || t.IsPolymorphic() {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column, t)
-	}
-	return nil
-}
-
-// The parts of LIKE's INCLUDING clause, as the parser numbers them.
-const (
-	likeComments = 1 << iota
-	_
-	likeConstraints
-	likeDefaults
-	likeGenerated
-	likeIdentity
-	likeIndexes
-)
-
-func (t *tableBuilder) like(clause *pg.TableLikeClause) error {
-	s := t.snapshot()
-	model, err := s.Relation(clause.Relation.Schemaname, clause.Relation.Relname)
-	if err != nil {
-		return err
-	}
-	if err := s.Require(model, catalog.SelectPrivilege); err != nil {
-		return err
-	}
-	columns := model.Columns
-	if model.Kind == catalog.External {
-		table, err := s.Table(model)
-		if err != nil {
-			return err
-		}
-		columns = nil
-		for _, f := range table.Columns() {
-			columns = append(columns, catalog.Column{Name: f.Name, Type: f.Type})
-		}
-	}
-	including := func(part uint32) bool { return clause.Options&part != 0 }
-	numbers := map[int]int{}
-	for _, from := range columns {
-		c, err := t.addColumn(from.Name, from.Type)
-		if err != nil {
-			return err
-		}
-		if c.NotNull, numbers[from.Number] = from.NotNull, c.Number; including(likeComments) {
-			c.Comment = from.Comment
-		}
-		switch {
-		case from.Identity != "" && including(likeIdentity):
-			sequence := *catalog.Get[*catalog.Sequence](s, from.Sequence)
-			sequence.First, c.Identity = sequence.Start, from.Identity
-			err = t.ownSequence(c, &sequence, "")
-		case from.Generated && including(likeGenerated), !from.Generated && from.Identity == "" && including(likeDefaults):
-			c.Default, c.DefaultNeeds, c.Sequence, c.Generated = from.Default, from.DefaultNeeds, from.Sequence, from.Generated
-		}
-		if err != nil {
-			return err
-		}
-	}
-	renumber := func(old []int) []int {
-		renumbered := slices.Clone(old)
-		for i, number := range old {
-			renumbered[i] = numbers[number]
-		}
-		return renumbered
-	}
-	for _, from := range columns {
-		if c := &t.Columns[t.Find(from.Name)]; c.Generated {
-			c.Reads = renumber(from.Reads)
-		}
-	}
-	for _, check := range model.Checks {
-		if check.OID, check.Columns = t.tx.NewOID(), renumber(check.Columns); including(likeConstraints) {
-			t.Checks = append(t.Checks, check)
-		}
-	}
-	for _, from := range s.Indexes(model.OID) {
-		if index := *from; including(likeIndexes) {
-			index.Header, index.Columns = catalog.Header{}, renumber(from.Columns)
-			if err := t.addIndex(&index, from.Constraint != 0); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 )
 
@@ -32,54 +31,4 @@ func splitPart(s, delimiter string, n int64) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-// list collects the values of one call, up to the limit of size.
-type list struct {
-	values []types.Value
-	bytes  int
-}
-
-// lister adds the values for one row of arguments.
-type lister func(list *list, args []types.Value) error
-
-var errListTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "result exceeds the maximum allowed size (%d bytes)", types.MaxValueBytes)
-
-func (l *list) add(v types.Value) (hasRoom bool) {
-	const valueOverhead = 32
-	l.values, l.bytes = append(l.values, v), l.bytes+len(v.Bytes)+valueOverhead
-	return l.bytes <= types.MaxValueBytes
-}
-
-func (l *list) fill(from lister, args []types.Value) error {
-	l.values, l.bytes = l.values[:0], 0
-	if err := from(l, args); err != nil || l.bytes <= types.MaxValueBytes {
-		return err
-	}
-	return errListTooLong
-}
-
-func asArray(newLister func(*builtin.Call) lister) builtin.Scalar {
-	return func(call *builtin.Call) builtin.Kernel {
-		from, items, args := newLister(call), new(list), make([]types.Value, len(call.Args))
-		return building(func(dst []byte, r row) ([]byte, error) {
-			for i, arg := range r.args {
-				args[i] = arg.Value(r.i)
-			}
-			if err := items.fill(from, args); err != nil {
-				return nil, err
-			}
-			return types.Array{Lower: 1, Items: items.values}.Encode(dst), nil
-		})(call)
-	}
-}
-
-func asSet(newLister func(*builtin.Call) lister) func(*builtin.Call) builtin.Generator {
-	return func(call *builtin.Call) builtin.Generator {
-		from, items := newLister(call), new(list)
-		return builtin.Listed(func(_ *builtin.Call, _, args []types.Value) ([]types.Value, error) {
-			err := items.fill(from, args)
-			return items.values, err
-		})(call)
-	}
 }

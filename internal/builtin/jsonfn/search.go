@@ -1,0 +1,43 @@
+package jsonfn
+
+import (
+	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/types"
+	"github.com/penstockdb/penstock/internal/types/jsonb"
+)
+
+func searchOperators() []builtin.Function {
+	hasKeys := func(all bool) builtin.Scalar {
+		return builtin.Map2(func(v string, keys types.Array) bool {
+			for _, key := range keys.Items {
+				if !key.Null && jsonb.Value(v).Has(key.Bytes) != all {
+					return !all
+				}
+			}
+			return all
+		})
+	}
+	contains := func(whole, part string) bool { return jsonb.Value(whole).Contains(jsonb.Value(part)) }
+	var all []builtin.Function
+	for _, o := range []struct {
+		symbol, name string
+		right        types.Type
+		scalar       builtin.Scalar
+	}{
+		{"@>", "jsonb_contains", tJSONB, builtin.Map2(contains)},
+		{"<@", "jsonb_contained", tJSONB, builtin.Map2(func(part, whole string) bool { return contains(whole, part) })},
+		{"?", "jsonb_exists", tText, builtin.Map2(func(v, key string) bool { return jsonb.Value(v).Has(key) })},
+		{"?|", "jsonb_exists_any", tTexts, hasKeys(false)},
+		{"?&", "jsonb_exists_all", tTexts, hasKeys(true)},
+	} {
+		all = append(all, alsoNamed(o.name, builtin.Function{Name: o.symbol, Args: args(tJSONB, o.right), Result: types.Bool, NeverFails: true, Scalar: o.scalar})...)
+	}
+	return all
+}
+
+// alsoNamed returns an operator and its function, which drivers need where ? marks a parameter.
+func alsoNamed(name string, operator builtin.Function) []builtin.Function {
+	function := operator
+	function.Name = name
+	return []builtin.Function{operator, function}
+}
