@@ -114,11 +114,21 @@ func Boxed(f func(args []types.Value) (types.Value, error)) Scalar {
 					row[a] = column.Value(i)
 				}
 				result, err := f(row)
+				if err == nil {
+					err = types.CheckLength(len(result.Bytes))
+				}
 				if err != nil {
 					return result, err
 				}
 				return result, c.Meter.Add(len(result.Bytes))
 			})
+	}
+}
+
+// BoxedCall is Boxed for a function that needs its Call.
+func BoxedCall(f func(c *Call, args []types.Value) (types.Value, error)) Scalar {
+	return func(c *Call) Kernel {
+		return Boxed(func(args []types.Value) (types.Value, error) { return f(c, args) })(c)
 	}
 }
 
@@ -138,14 +148,6 @@ func Build2[A, B Datum](f func(dst []byte, a A, b B) ([]byte, error)) Scalar {
 	}
 }
 
-// Build3 is Build1 for three arguments.
-func Build3[A, B, C Datum](f func(dst []byte, a A, b B, c C) ([]byte, error)) Scalar {
-	return func(c *Call) Kernel {
-		b := builder{meter: c.Meter}
-		return Try3(func(x A, y B, z C) (string, error) { return b.keep(f(b.buf[:0], x, y, z)) })(c)
-	}
-}
-
 type builder struct {
 	buf   []byte
 	arena vector.Arena
@@ -153,6 +155,9 @@ type builder struct {
 }
 
 func (b *builder) keep(built []byte, err error) (string, error) {
+	if err == nil {
+		err = types.CheckLength(len(built))
+	}
 	if err != nil {
 		return "", err
 	}

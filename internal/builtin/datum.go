@@ -8,9 +8,10 @@ import (
 )
 
 // Datum is a Go form of a SQL value. int64 serves every type held in a word and string every type
-// held in bytes. types.Value serves any type, and is the only one that shows NULL.
+// held in bytes. types.Value serves any type, and is the only one that shows NULL. An array is not
+// among them: a batch of those, decoded all at once, can be thousands of times the size of the one that its rows share.
 type Datum interface {
-	int64 | float64 | bool | string | decimal.Decimal | datetime.Interval | types.Array | types.Value
+	int64 | float64 | bool | string | decimal.Decimal | datetime.Interval | types.Value
 }
 
 // Reader shows flat vectors as slices of T, without a copy where the vector holds T itself.
@@ -55,12 +56,6 @@ func (r *Reader[T]) decode(v *vector.Vector) []T {
 				(*rows)[i] = datetime.DecodeInterval(s)
 			}
 		}
-	case *[]types.Array:
-		for i, s := range v.Strings {
-			if !v.IsNull(i) {
-				(*rows)[i] = types.DecodeArray(s, (*rows)[i].Items)
-			}
-		}
 	}
 	return r.decoded
 }
@@ -94,13 +89,6 @@ func (w *Writer[T]) End(out *vector.Vector) {
 		for i, interval := range *rows {
 			w.encoded = interval.Encode(w.encoded[:0])
 			out.SetBytes(i, w.encoded)
-		}
-	case *[]types.Array:
-		for i, array := range *rows {
-			if !out.IsNull(i) {
-				w.encoded = array.Encode(w.encoded[:0])
-				out.SetBytes(i, w.encoded)
-			}
 		}
 	case *[]types.Value:
 		for i, value := range *rows {

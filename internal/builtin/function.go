@@ -39,6 +39,7 @@ type Function struct {
 	// TakesNulls is the opposite of strict: the function is also called for rows with a NULL argument.
 	TakesNulls bool
 	// NeverFails promises no error for any argument, so the call may run on rows that a filter would drop.
+	// No promise covers a value that is too large, or running out of memory.
 	NeverFails bool
 	// SafeWith, if set, makes that promise for a call whose last argument is a constant that it accepts.
 	SafeWith func(last types.Value) bool

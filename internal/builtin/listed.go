@@ -31,10 +31,3 @@ func (l *listing) Next(out *vector.Builder, limit int) error {
 	l.left = l.left[n:]
 	return nil
 }
-
-// BoxedCall is Boxed for a function that needs its Call.
-func BoxedCall(f func(c *Call, args []types.Value) (types.Value, error)) Scalar {
-	return func(c *Call) Kernel {
-		return Boxed(func(args []types.Value) (types.Value, error) { return f(c, args) })(c)
-	}
-}

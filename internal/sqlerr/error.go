@@ -100,10 +100,14 @@ func Is(err error, code Code) bool {
 	return ok && e.Code == code
 }
 
-// Recover turns a panic into an internal error in *err. Defer it at the top of every goroutine
-// that works for a client.
+// Recover turns a panic into an error in *err, which is an internal one unless the panic's value is an *Error.
+// Defer it at the top of every goroutine that works for a client.
 func Recover(err *error) {
-	if r := recover(); r != nil {
+	switch r := recover().(type) {
+	case nil:
+	case *Error:
+		*err = r
+	default:
 		e := New(InternalError, "internal error: %v", r)
 		e.Stack = debug.Stack()
 		*err = e

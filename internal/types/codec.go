@@ -8,9 +8,6 @@ import (
 	"github.com/penstockdb/penstock/internal/sqlerr"
 )
 
-// MaxValueBytes is the size of the largest value that a function may build.
-const MaxValueBytes = 256 << 20
-
 // codec reads, writes and orders the values of a kind. No function of it is given a NULL.
 type codec struct {
 	parse        func(t Type, text string, s *Settings) (Value, error)
@@ -109,6 +106,9 @@ func ApplyMod(t Type, v Value, explicit bool) (Value, error) {
 }
 
 // AppendText appends the text form of a value that is not NULL.
+//
+// That of an array, a record or a jsonb has no bound: each level of nesting doubles the quotes, and 1e-9999 is
+// written out. Past MaxValueBytes it panics, as a full bytes.Buffer does, with an error for sqlerr.Recover.
 func AppendText(dst []byte, t Type, v Value, s *Settings) []byte {
 	return t.codec().appendText(dst, t, v, s)
 }

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -59,15 +60,24 @@ func parseArray(t Type, text string, settings *Settings) (Value, error) {
 	case count >= 0 && count != len(items):
 		return Value{}, s.malformed("Specified array dimensions do not match array contents.")
 	}
-	for i, item := range items {
+	return convertItems(Array{Lower: lower, Items: items}, func(item Value) (Value, error) {
+		return t.Elem().codec().parse(t.Elem(), item.Bytes, settings)
+	})
+}
+
+// convertItems replaces the items that are not NULL. Each may grow a great deal, as a char(n) does.
+func convertItems(array Array, convert func(Value) (Value, error)) (_ Value, err error) {
+	size := 0
+	for i, item := range array.Items {
 		if item.Null {
 			continue
 		}
-		if items[i], err = t.Elem().codec().parse(t.Elem(), item.Bytes, settings); err != nil {
-			return Value{}, err
+		array.Items[i], err = convert(item)
+		if size += len(array.Items[i].Bytes); err != nil || size > MaxValueBytes {
+			return Value{}, cmp.Or[error](err, errTooLong)
 		}
 	}
-	return Array{Lower: lower, Items: items}.Value(), nil
+	return array.Value(), nil
 }
 
 // bounds reads the [lower:upper]= that may open a literal. Without it, count is negative.
@@ -162,6 +172,7 @@ func appendArray(dst []byte, t Type, v Value, s *Settings) []byte {
 		dst = fmt.Appendf(dst, "[%d:%d]=", array.Lower, array.Lower+len(array.Items)-1)
 	}
 	dst = append(dst, '{')
+	end := len(dst) + MaxValueBytes
 	for i, item := range array.Items {
 		if i > 0 {
 			dst = append(dst, ',')
@@ -172,14 +183,23 @@ func appendArray(dst []byte, t Type, v Value, s *Settings) []byte {
 		}
 		start := len(dst)
 		dst = AppendText(dst, t.Elem(), item, s)
-		if text := string(dst[start:]); text == "" || strings.ContainsAny(text, `{},"\`+whitespace) || strings.EqualFold(text, "NULL") {
-			dst = append(append(append(dst[:start], '"'), arrayEscaper.Replace(text)...), '"')
+		if text := dst[start:]; len(text) == 0 || bytes.ContainsAny(text, `{},"\`+whitespace) || bytes.EqualFold(text, []byte("NULL")) {
+			dst = quoteFrom(dst, start, arrayEscaper)
+		}
+		if len(dst) > end {
+			panic(errTooLong)
 		}
 	}
 	return append(dst, '}')
 }
 
 var arrayEscaper = strings.NewReplacer(`"`, `\"`, `\`, `\\`)
+
+// quoteFrom puts the end of dst in double quotes.
+func quoteFrom(dst []byte, start int, escaper *strings.Replacer) []byte {
+	escaped := escaper.Replace(string(dst[start:]))
+	return append(append(append(dst[:start], '"'), escaped...), '"')
+}
 
 // binaryReader reads the binary form of an array or a record. After an error it gives zeros.
 type binaryReader struct {
@@ -283,14 +303,8 @@ func appendBinaryArray(dst []byte, t Type, v Value) []byte {
 	return dst
 }
 
-func applyArrayMod(t Type, v Value, explicit bool) (_ Value, err error) {
-	array := v.Array()
-	for i, item := range array.Items {
-		if array.Items[i], err = ApplyMod(t.Elem(), item, explicit); err != nil {
-			return v, err
-		}
-	}
-	return array.Value(), nil
+func applyArrayMod(t Type, v Value, explicit bool) (Value, error) {
+	return convertItems(v.Array(), func(item Value) (Value, error) { return ApplyMod(t.Elem(), item, explicit) })
 }
 
 func compareArrays(elem Type, a, b Array) int {

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
@@ -69,6 +70,7 @@ var recordEscaper = strings.NewReplacer(`"`, `""`, `\`, `\\`)
 
 func appendRecord(dst []byte, t Type, v Value, s *Settings) []byte {
 	dst = append(dst, '(')
+	end := len(dst) + MaxValueBytes
 	for i, value := range v.Record() {
 		if i > 0 {
 			dst = append(dst, ',')
@@ -78,8 +80,11 @@ func appendRecord(dst []byte, t Type, v Value, s *Settings) []byte {
 		}
 		start := len(dst)
 		dst = AppendText(dst, t.Fields()[i].Type, value, s)
-		if text := string(dst[start:]); text == "" || strings.ContainsAny(text, `(),"\`+whitespace) {
-			dst = append(append(append(dst[:start], '"'), recordEscaper.Replace(text)...), '"')
+		if text := dst[start:]; len(text) == 0 || bytes.ContainsAny(text, `(),"\`+whitespace) {
+			dst = quoteFrom(dst, start, recordEscaper)
+		}
+		if len(dst) > end {
+			panic(errTooLong)
 		}
 	}
 	return append(dst, ')')

@@ -32,6 +32,21 @@ func DecodeArray(s string, items []Value) Array {
 	return Array{Lower: int(lower), Items: readItems(s, items[:0])}
 }
 
+// ArrayCache decodes an array only when it differs from the one before, since many rows often share a long one.
+// The zero value is ready.
+type ArrayCache struct {
+	stored string
+	array  Array
+}
+
+// Decode returns an array that is valid until the next call. The caller must not change its items.
+func (c *ArrayCache) Decode(stored string) Array {
+	if stored != c.stored {
+		c.stored, c.array = stored, DecodeArray(stored, c.array.Items)
+	}
+	return c.array
+}
+
 // RecordValue wraps the values of a record's fields.
 func RecordValue(fields []Value) Value { return Value{Bytes: string(appendItems(nil, fields))} }
 

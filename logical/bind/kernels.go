@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/builtin/arrays"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 )
@@ -12,39 +13,28 @@ import (
 var (
 	makeArray = &builtin.Function{
 		Name: "ARRAY", Args: builtin.Args(types.AnyElement), Variadic: true, Result: types.AnyArray, TakesNulls: true, NeverFails: true,
-		Scalar: builtin.Boxed(func(items []types.Value) (types.Value, error) { return types.ArrayValue(items), nil }),
+		Scalar: arrays.Construct,
 	}
 	makeRecord = &builtin.Function{
 		Name: "ROW", Args: builtin.Args(types.Any), Variadic: true, Result: types.Record, TakesNulls: true, NeverFails: true,
-		Scalar: builtin.Boxed(func(fields []types.Value) (types.Value, error) { return types.RecordValue(fields), nil }),
+		Scalar: builtin.Boxed(func(fields []types.Value) (types.Value, error) {
+			if err := types.CheckItems(fields); err != nil {
+				return types.Null, err
+			}
+			return types.RecordValue(fields), nil
+		}),
 	}
 	recordField = &builtin.Function{
 		Name: "field", Args: builtin.Args(types.Record, types.Int4), Result: types.Any, NeverFails: true,
 		Scalar: builtin.Map2(func(record string, i int64) types.Value { return types.BytesValue(record).Record()[i] }),
 	}
-	// arrayElement and arraySlice take the subscripts of any number of dimensions, of which an array has one.
 	arrayElement = &builtin.Function{
 		Name: "element", Args: builtin.Args(types.AnyArray, types.Int4), Variadic: true, Result: types.AnyElement, NeverFails: true,
-		Scalar: func(c *builtin.Call) builtin.Kernel {
-			return builtin.Map2(func(a types.Array, subscript int64) types.Value {
-				if i := int(subscript) - a.Lower; len(c.Args) == 2 && i >= 0 && i < len(a.Items) {
-					return a.Items[i]
-				}
-				return types.Null
-			})(c)
-		},
+		Scalar: arrays.Element,
 	}
 	arraySlice = &builtin.Function{
 		Name: "slice", Args: builtin.Args(types.AnyArray, types.Int4), Variadic: true, Result: types.AnyArray, NeverFails: true,
-		Scalar: func(c *builtin.Call) builtin.Kernel {
-			return builtin.Map3(func(a types.Array, first, last int64) types.Array {
-				from, to := max(int(first)-a.Lower, 0), min(int(last)-a.Lower+1, len(a.Items))
-				if len(c.Args) > 3 || from >= to {
-					return types.Array{}
-				}
-				return types.Array{Lower: 1, Items: a.Items[from:to]}
-			})(c)
-		},
+		Scalar: arrays.Slice,
 	}
 	// nameByte subscripts a name, which counts from 0 and is padded with zero bytes.
 	nameByte = &builtin.Function{

@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 )
@@ -35,10 +34,7 @@ func (b *buffers) Size() int64 { return b.states.Size() + b.bytes + (builtin.Val
 func (b *buffers) set(g uint32, grown []byte) error {
 	b.bytes += int64(cap(grown) - cap(b.of[g]))
 	b.of[g], b.largest = grown, max(b.largest, int64(cap(grown)))
-	if len(grown) > types.MaxValueBytes {
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the result of an aggregate is larger than %d bytes", types.MaxValueBytes)
-	}
-	return nil
+	return types.CheckLength(len(grown))
 }
 
 func (b *buffers) self() *buffers { return b }

@@ -48,28 +48,34 @@ func orEmpty(v types.Value) types.Array {
 
 func upper(a types.Array) int { return a.Lower + len(a.Items) - 1 }
 
-func shapeFunctions() []builtin.Function {
-	bound := func(name string, of func(types.Array) int) builtin.Function {
-		return builtin.Function{Name: name, Args: args(types.AnyArray, tInt), Result: tInt, NeverFails: true,
-			Scalar: builtin.Try2(func(a types.Array, dimension int64) (int64, error) {
-				if dimension != 1 {
-					return 0, builtin.ErrNull
-				}
-				return int64(of(a)), nullIfEmpty(a)
-			})}
+// onArray adapts a function of an array, whose items it must not change, and of any further arguments.
+func onArray(f func(a types.Array, rest []types.Value) (types.Value, error)) builtin.Scalar {
+	return func(c *builtin.Call) builtin.Kernel {
+		var arrays types.ArrayCache
+		return builtin.Boxed(func(v []types.Value) (types.Value, error) { return f(arrays.Decode(v[0].Bytes), v[1:]) })(c)
 	}
+}
+
+func shapeFunctions() []builtin.Function {
+	// An empty array has no dimension to measure.
+	measure := func(name string, args []types.Type, result types.Type, of func(types.Array) types.Value) builtin.Function {
+		return builtin.Total(name, args, result, onArray(func(a types.Array, dimension []types.Value) (types.Value, error) {
+			if len(a.Items) == 0 || len(dimension) > 0 && dimension[0].Word != 1 {
+				return types.Null, nil
+			}
+			return of(a), nil
+		}))
+	}
+	whole, inDimension := args(types.AnyArray), args(types.AnyArray, tInt)
 	return []builtin.Function{
-		bound("array_length", func(a types.Array) int { return len(a.Items) }),
-		bound("array_lower", func(a types.Array) int { return a.Lower }),
-		bound("array_upper", upper),
-		{Name: "cardinality", Args: args(types.AnyArray), Result: tInt, NeverFails: true,
-			Scalar: builtin.Map1(func(a types.Array) int64 { return int64(len(a.Items)) })},
-		{Name: "array_ndims", Args: args(types.AnyArray), Result: tInt, NeverFails: true,
-			Scalar: builtin.Try1(func(a types.Array) (int64, error) { return 1, nullIfEmpty(a) })},
-		{Name: "array_dims", Args: args(types.AnyArray), Result: types.Text, NeverFails: true,
-			Scalar: builtin.Build1(func(dst []byte, a types.Array) ([]byte, error) {
-				return fmt.Appendf(dst, "[%d:%d]", a.Lower, upper(a)), nullIfEmpty(a)
-			})},
+		measure("array_length", inDimension, tInt, length),
+		measure("array_lower", inDimension, tInt, func(a types.Array) types.Value { return integer(a.Lower) }),
+		measure("array_upper", inDimension, tInt, func(a types.Array) types.Value { return integer(upper(a)) }),
+		measure("array_ndims", whole, tInt, func(types.Array) types.Value { return integer(1) }),
+		measure("array_dims", whole, types.Text, func(a types.Array) types.Value {
+			return types.BytesValue(fmt.Sprintf("[%d:%d]", a.Lower, upper(a)))
+		}),
+		builtin.Total("cardinality", whole, tInt, onArray(func(a types.Array, _ []types.Value) (types.Value, error) { return length(a), nil })),
 		{Name: "unnest", Args: args(types.AnyArray), Result: types.AnyElement, NeverFails: true,
 			Set: builtin.Listed(func(_ *builtin.Call, dst, v []types.Value) ([]types.Value, error) {
 				return types.DecodeArray(v[0].Bytes, dst).Items, nil
@@ -79,12 +85,9 @@ func shapeFunctions() []builtin.Function {
 	}
 }
 
-func nullIfEmpty(a types.Array) error {
-	if len(a.Items) == 0 {
-		return builtin.ErrNull
-	}
-	return nil
-}
+func integer(n int) types.Value { return types.WordValue(int64(n)) }
+
+func length(a types.Array) types.Value { return integer(len(a.Items)) }
 
 func subscripts(_ *builtin.Call, dst, v []types.Value) ([]types.Value, error) {
 	if v[1].Word != 1 {
@@ -92,7 +95,7 @@ func subscripts(_ *builtin.Call, dst, v []types.Value) ([]types.Value, error) {
 	}
 	a := types.DecodeArray(v[0].Bytes, dst)
 	for i := range a.Items {
-		a.Items[i] = types.WordValue(int64(a.Lower + i))
+		a.Items[i] = integer(a.Lower + i)
 	}
 	if len(v) > 2 && v[2].Bool() {
 		slices.Reverse(a.Items)

@@ -12,9 +12,9 @@ import (
 
 func buildFunctions() []builtin.Function {
 	all := []builtin.Function{
-		{Name: "array_append", Args: args(tArray, tItem), Result: tArray, TakesNulls: true, Scalar: builtin.Try2(appendItem)},
-		{Name: "array_prepend", Args: args(tItem, tArray), Result: tArray, TakesNulls: true, Scalar: builtin.Try2(prependItem)},
-		{Name: "array_cat", Args: args(tArray, tArray), Result: tArray, TakesNulls: true, Scalar: builtin.Try2(concatenate)},
+		{Name: "array_append", Args: args(tArray, tItem), Result: tArray, TakesNulls: true, Scalar: builtin.Boxed(appendItem)},
+		{Name: "array_prepend", Args: args(tItem, tArray), Result: tArray, TakesNulls: true, Scalar: builtin.Boxed(prependItem)},
+		{Name: "array_cat", Args: args(tArray, tArray), Result: tArray, TakesNulls: true, Scalar: builtin.Boxed(concatenate)},
 	}
 	for _, operator := range all {
 		operator.Name = "||"
@@ -23,47 +23,41 @@ func buildFunctions() []builtin.Function {
 	return append(all, []builtin.Function{
 		{Name: "array_fill", Args: args(types.AnyElement, tInts), Result: types.AnyArray, TakesNulls: true, Scalar: builtin.BoxedCall(fill)},
 		{Name: "array_fill", Args: args(types.AnyElement, tInts, tInts), Result: types.AnyArray, TakesNulls: true, Scalar: builtin.BoxedCall(fill)},
-		{Name: "trim_array", Args: args(types.AnyArray, tInt), Result: types.AnyArray, Scalar: builtin.Try2(trim)},
-		{Name: "array_sample", Args: args(types.AnyArray, tInt), Result: types.AnyArray, Volatility: builtin.Volatile, Scalar: builtin.Try2(sample)},
-		{Name: "array_shuffle", Args: args(types.AnyArray), Result: types.AnyArray, Volatility: builtin.Volatile, NeverFails: true, Scalar: builtin.Map1(shuffle)},
+		{Name: "trim_array", Args: args(types.AnyArray, tInt), Result: types.AnyArray, Scalar: onArray(trim)},
+		{Name: "array_sample", Args: args(types.AnyArray, tInt), Result: types.AnyArray, Volatility: builtin.Volatile, Scalar: onArray(sample)},
+		{Name: "array_shuffle", Args: args(types.AnyArray), Result: types.AnyArray, Volatility: builtin.Volatile, NeverFails: true, Scalar: onArray(shuffle)},
 	}...)
 }
 
-func joined(lower int, first, second []types.Value) (types.Array, error) {
-	a, size := types.Array{Lower: lower, Items: append(first, second...)}, 0
-	for _, item := range a.Items {
-		size += len(item.Bytes)
+// checked wraps an array, unless it is past a limit.
+func checked(a types.Array) (types.Value, error) {
+	if err := cmp.Or(checkShape(a.Lower, len(a.Items)), types.CheckItems(a.Items)); err != nil {
+		return types.Null, err
 	}
-	if err := checkBytes(size); err != nil {
-		return a, err
-	}
-	return a, checkShape(lower, len(a.Items))
+	return a.Value(), nil
 }
 
-func checkBytes(size int) error {
-	if size > types.MaxValueBytes {
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d bytes)", types.MaxValueBytes)
-	}
-	return nil
+func joined(lower int, first, second []types.Value) (types.Value, error) {
+	return checked(types.Array{Lower: lower, Items: slices.Concat(first, second)})
 }
 
-func appendItem(array, item types.Value) (types.Array, error) {
-	a := orEmpty(array)
-	return joined(a.Lower, a.Items, []types.Value{item})
+func appendItem(v []types.Value) (types.Value, error) {
+	a := orEmpty(v[0])
+	return joined(a.Lower, a.Items, v[1:])
 }
 
-func prependItem(item, array types.Value) (types.Array, error) {
-	a := orEmpty(array)
-	return joined(a.Lower, []types.Value{item}, a.Items)
+func prependItem(v []types.Value) (types.Value, error) {
+	a := orEmpty(v[1])
+	return joined(a.Lower, v[:1], a.Items)
 }
 
-func concatenate(first, second types.Value) (types.Array, error) {
-	a, b := orEmpty(first), orEmpty(second)
+func concatenate(v []types.Value) (types.Value, error) {
+	a, b := orEmpty(v[0]), orEmpty(v[1])
 	switch {
-	case first.Null && second.Null:
-		return a, builtin.ErrNull
+	case v[1].Null:
+		return v[0], nil
 	case len(a.Items) == 0:
-		return b, nil
+		return v[1], nil
 	}
 	return joined(a.Lower, a.Items, b.Items)
 }
@@ -88,7 +82,7 @@ func fill(c *builtin.Call, v []types.Value) (types.Value, error) {
 	if len(v) > 2 {
 		lower = int(lowers[0].Word)
 	}
-	if err := cmp.Or(checkShape(lower, count), checkBytes(count*len(v[0].Bytes))); err != nil {
+	if err := cmp.Or(checkShape(lower, count), types.CheckLength(count*len(v[0].Bytes))); err != nil {
 		return types.Null, err
 	}
 	const boxedItem = 16
@@ -100,21 +94,32 @@ func fill(c *builtin.Call, v []types.Value) (types.Value, error) {
 
 func isNull(v types.Value) bool { return v.Null }
 
-func trim(a types.Array, n int64) (types.Array, error) {
-	if n < 0 || int(n) > len(a.Items) {
-		return a, sqlerr.New(sqlerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d", len(a.Items))
+func trim(a types.Array, count []types.Value) (types.Value, error) {
+	n := int(count[0].Word)
+	if n < 0 || n > len(a.Items) {
+		return types.Null, sqlerr.New(sqlerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d", len(a.Items))
 	}
-	return types.Array{Lower: 1, Items: a.Items[:len(a.Items)-int(n)]}, nil
+	return types.ArrayValue(a.Items[:len(a.Items)-n]), nil
 }
 
-func shuffle(a types.Array) types.Array {
-	rand.Shuffle(len(a.Items), func(i, j int) { a.Items[i], a.Items[j] = a.Items[j], a.Items[i] })
-	return a
+// drawn returns n of the items, in a random order.
+func drawn(items []types.Value, n int) []types.Value {
+	items = slices.Clone(items)
+	for i := range n {
+		j := i + rand.IntN(len(items)-i)
+		items[i], items[j] = items[j], items[i]
+	}
+	return items[:n]
 }
 
-func sample(a types.Array, n int64) (types.Array, error) {
-	if n < 0 || int(n) > len(a.Items) {
-		return a, sqlerr.New(sqlerr.InvalidParameterValue, "sample size must be between 0 and %d", len(a.Items))
+func shuffle(a types.Array, _ []types.Value) (types.Value, error) {
+	return types.Array{Lower: a.Lower, Items: drawn(a.Items, len(a.Items))}.Value(), nil
+}
+
+func sample(a types.Array, count []types.Value) (types.Value, error) {
+	n := int(count[0].Word)
+	if n < 0 || n > len(a.Items) {
+		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "sample size must be between 0 and %d", len(a.Items))
 	}
-	return types.Array{Lower: 1, Items: shuffle(a).Items[:n]}, nil
+	return types.ArrayValue(drawn(a.Items, n)), nil
 }

@@ -77,10 +77,10 @@ func (s *itemSet) has(v types.Value) bool {
 func setTest(whole, part int, all bool) builtin.Scalar {
 	return comparing(func(_ *builtin.Call, item types.Type) builtin.Scalar {
 		set := itemSet{item: item}
-		var wanted []types.Value
+		var parts types.ArrayCache
 		return builtin.Boxed(func(v []types.Value) (types.Value, error) {
 			set.load(v[whole].Bytes)
-			wanted = types.DecodeArray(v[part].Bytes, wanted).Items
+			wanted := parts.Decode(v[part].Bytes).Items
 			decided := slices.ContainsFunc(wanted, func(w types.Value) bool { return set.has(w) != all })
 			return types.BoolValue(decided != all), nil
 		})
@@ -92,15 +92,15 @@ type search func(a types.Array, matches func(types.Value) bool, rest []types.Val
 
 func searching(f search) builtin.Scalar {
 	return comparing(func(_ *builtin.Call, item types.Type) builtin.Scalar {
-		var a types.Array
+		var arrays types.ArrayCache
 		var wanted types.Value
 		matches := func(v types.Value) bool { return types.Compare(item, v, wanted) == 0 }
 		return builtin.Boxed(func(v []types.Value) (types.Value, error) {
 			if v[0].Null {
 				return types.Null, nil
 			}
-			a, wanted = types.DecodeArray(v[0].Bytes, a.Items), v[1]
-			return f(a, matches, v[2:])
+			wanted = v[1]
+			return f(arrays.Decode(v[0].Bytes), matches, v[2:])
 		})
 	})
 }
@@ -114,7 +114,7 @@ func position(a types.Array, matches func(types.Value) bool, start []types.Value
 		from = min(max(int(start[0].Word)-a.Lower, 0), len(a.Items))
 	}
 	if i := slices.IndexFunc(a.Items[from:], matches); i >= 0 {
-		return types.WordValue(int64(a.Lower + from + i)), nil
+		return integer(a.Lower + from + i), nil
 	}
 	return types.Null, nil
 }
@@ -123,33 +123,34 @@ func positions(a types.Array, matches func(types.Value) bool, _ []types.Value) (
 	var found []types.Value
 	for i, item := range a.Items {
 		if matches(item) {
-			found = append(found, types.WordValue(int64(a.Lower+i)))
+			found = append(found, integer(a.Lower+i))
 		}
 	}
 	return types.ArrayValue(found), nil
 }
 
 func remove(a types.Array, matches func(types.Value) bool, _ []types.Value) (types.Value, error) {
-	a.Items = slices.DeleteFunc(a.Items, matches)
+	a.Items = slices.DeleteFunc(slices.Clone(a.Items), matches)
 	return a.Value(), nil
 }
 
 func replace(a types.Array, matches func(types.Value) bool, replacement []types.Value) (types.Value, error) {
-	size := 0
+	a.Items = slices.Clone(a.Items)
 	for i, item := range a.Items {
 		if matches(item) {
 			a.Items[i] = replacement[0]
 		}
-		size += len(a.Items[i].Bytes)
 	}
-	if err := checkBytes(size); err != nil {
+	if err := types.CheckItems(a.Items); err != nil {
 		return types.Null, err
 	}
 	return a.Value(), nil
 }
 
 func widthBucket(_ *builtin.Call, item types.Type) builtin.Scalar {
-	return builtin.Try2(func(v types.Value, bounds types.Array) (int64, error) {
+	var arrays types.ArrayCache
+	return builtin.Try2(func(v types.Value, thresholds string) (int64, error) {
+		bounds := arrays.Decode(thresholds)
 		if slices.ContainsFunc(bounds.Items, isNull) {
 			return 0, sqlerr.New(sqlerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
 		}

@@ -18,7 +18,7 @@ func textFunctions() (all []builtin.Function) {
 			builtin.Function{Name: "string_to_array", Args: texts, Result: types.ArrayOf(types.Text),
 				TakesNulls: true, NeverFails: true, Scalar: splitToArray},
 			builtin.Function{Name: "string_to_table", Args: texts, Result: types.Text, TakesNulls: true, NeverFails: true,
-				Set: builtin.Listed(func(_ *builtin.Call, dst, v []types.Value) ([]types.Value, error) { return split(dst, v), nil })})
+				Set: builtin.Listed(func(_ *builtin.Call, dst, v []types.Value) ([]types.Value, error) { return split(dst, v) })})
 	}
 	return all
 }
@@ -41,7 +41,7 @@ func join(c *builtin.Call) builtin.Kernel {
 			default:
 				continue
 			}
-			if err := checkBytes(len(text)); err != nil {
+			if err := types.CheckLength(len(text)); err != nil {
 				return types.Null, err
 			}
 			separator = v[1].Bytes
@@ -52,24 +52,26 @@ func join(c *builtin.Call) builtin.Kernel {
 
 func splitToArray(c *builtin.Call) builtin.Kernel {
 	var items []types.Value
-	return builtin.Boxed(func(v []types.Value) (types.Value, error) {
+	return builtin.Boxed(func(v []types.Value) (_ types.Value, err error) {
 		if v[0].Null {
 			return types.Null, nil
 		}
-		items = split(items[:0], v)
+		if items, err = split(items[:0], v); err != nil {
+			return types.Null, err
+		}
 		return types.ArrayValue(items), nil
 	})(c)
 }
 
 // split cuts at a delimiter. A NULL one cuts between all characters, and an empty one nowhere.
-func split(dst, v []types.Value) []types.Value {
+func split(dst, v []types.Value) ([]types.Value, error) {
 	add := func(piece string) bool {
 		if len(v) > 2 && !v[2].Null && piece == v[2].Bytes {
 			dst = append(dst, types.Null)
 		} else {
 			dst = append(dst, types.BytesValue(piece))
 		}
-		return true
+		return len(dst) <= maxItems
 	}
 	switch text := v[0].Bytes; {
 	case v[0].Null || text == "":
@@ -80,5 +82,5 @@ func split(dst, v []types.Value) []types.Value {
 	default:
 		strings.SplitSeq(text, v[1].Bytes)(add)
 	}
-	return dst
+	return dst, checkShape(1, len(dst))
 }

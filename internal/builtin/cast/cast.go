@@ -138,7 +138,7 @@ func (c conversion) then(next conversion) conversion {
 		return c
 	}
 	scalar := func(call *builtin.Call) builtin.Kernel {
-		first, second := c.kernel(call.Env), next.kernel(call.Env)
+		first, second := c.kernel(call), next.kernel(call)
 		between := []*vector.Vector{new(vector.Vector)}
 		return func(out *vector.Vector, args []*vector.Vector) error {
 			between[0].Reset(c.to, out.Len)
@@ -156,9 +156,10 @@ func (c conversion) then(next conversion) conversion {
 	}
 }
 
-func (c conversion) kernel(env *builtin.Env) builtin.Kernel {
+// kernel makes the conversion as a part of another call.
+func (c conversion) kernel(whole *builtin.Call) builtin.Kernel {
 	f := c.function()
-	return f.Scalar(&builtin.Call{Env: env, Args: f.Args, Result: f.Result})
+	return f.Scalar(&builtin.Call{Env: whole.Env, Meter: whole.Meter, Args: f.Args, Result: f.Result})
 }
 
 func (c conversion) cannotFail() bool { return c.scalar == nil || c.neverFails }
@@ -189,6 +190,10 @@ func modify(from, to types.Type, explicit bool) conversion {
 		return c
 	}
 	c.neverFails = limited && (explicit || widens) || to.Category() == types.CategoryDatetime
-	c.scalar = builtin.Try1(func(v types.Value) (types.Value, error) { return types.ApplyMod(to, v, explicit) })
+	if to.Kind == types.KindBpchar { // whose padding must be metered
+		c.scalar = builtin.Boxed(func(v []types.Value) (types.Value, error) { return types.ApplyMod(to, v[0], explicit) })
+	} else {
+		c.scalar = builtin.Try1(func(v types.Value) (types.Value, error) { return types.ApplyMod(to, v, explicit) })
+	}
 	return c
 }

@@ -13,8 +13,15 @@ func convertArray(from, to types.Type, context Context) (conversion, bool) {
 	c := conversion{from: from, to: to, volatility: item.volatility, neverFails: item.neverFails}
 	if ok && item.scalar != nil {
 		c.scalar = func(call *builtin.Call) builtin.Kernel {
-			convertItems := item.boxed(call.Env)
-			return builtin.Try1(func(a types.Array) (types.Array, error) { return a, convertItems(a.Items) })(call)
+			convertItems := item.boxed(call)
+			var a types.Array
+			return builtin.Boxed(func(v []types.Value) (types.Value, error) {
+				a = types.DecodeArray(v[0].Bytes, a.Items)
+				if err := convertItems(a.Items); err != nil {
+					return types.Null, err
+				}
+				return a.Value(), nil
+			})(call)
 		}
 	}
 	return c, ok
@@ -46,13 +53,13 @@ func convertFields(fields []conversion) builtin.Scalar {
 	return func(call *builtin.Call) builtin.Kernel {
 		converters := make([]func([]types.Value) error, len(fields))
 		for i, field := range fields {
-			converters[i] = field.boxed(call.Env)
+			converters[i] = field.boxed(call)
 		}
-		return builtin.Try1(func(record types.Value) (types.Value, error) {
-			values := record.Record()
+		return builtin.Boxed(func(v []types.Value) (types.Value, error) {
+			values := v[0].Record()
 			for i, convertField := range converters {
 				if err := convertField(values[i : i+1]); err != nil {
-					return record, err
+					return types.Null, err
 				}
 			}
 			return types.RecordValue(values), nil
@@ -61,11 +68,12 @@ func convertFields(fields []conversion) builtin.Scalar {
 }
 
 // boxed returns a function that converts boxed values in place.
-func (c conversion) boxed(env *builtin.Env) func([]types.Value) error {
-	kernel := c.kernel(env)
+func (c conversion) boxed(whole *builtin.Call) func([]types.Value) error {
+	kernel := c.kernel(whole)
 	in, out := new(vector.Vector), new(vector.Vector)
 	args := []*vector.Vector{in}
 	return func(values []types.Value) error {
+		size := 0
 		for chunk := range slices.Chunk(values, vector.BatchSize) {
 			in.Reset(c.from, len(chunk))
 			for i, value := range chunk {
@@ -78,6 +86,10 @@ func (c conversion) boxed(env *builtin.Env) func([]types.Value) error {
 			}
 			for i := range chunk {
 				chunk[i] = out.Value(i)
+				size += len(chunk[i].Bytes)
+			}
+			if err := types.CheckLength(size); err != nil {
+				return err
 			}
 		}
 		return nil

@@ -10,9 +10,8 @@ import (
 
 func jsonCasts() []conversion {
 	casts := []conversion{
-		{from: types.JSON, to: types.JSONB, context: Assignment, scalar: builtin.Try1(func(text string) (string, error) {
-			v, err := jsonb.Parse(text)
-			return string(v), err
+		{from: types.JSON, to: types.JSONB, context: Assignment, scalar: builtin.Boxed(func(v []types.Value) (types.Value, error) {
+			return types.Parse(types.JSONB, v[0].Bytes, nil)
 		})},
 		{from: types.JSONB, to: types.JSON, context: Assignment, neverFails: true,
 			scalar: builtin.Build1(func(dst []byte, v string) ([]byte, error) { return jsonb.Value(v).Append(dst), nil })},

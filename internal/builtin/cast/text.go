@@ -80,6 +80,10 @@ func parsing(from, to types.Type) conversion {
 		return c
 	}
 	c.scalar = func(call *builtin.Call) builtin.Kernel {
+		// These can be far longer than their text, so they are metered.
+		if to.IsArray || to.Kind == types.KindJSONB || to.Kind == types.KindRecord {
+			return builtin.Boxed(func(v []types.Value) (types.Value, error) { return types.Parse(to, v[0].Bytes, call.Settings) })(call)
+		}
 		return builtin.Try1(func(s string) (types.Value, error) { return types.Parse(to, s, call.Settings) })(call)
 	}
 	return c

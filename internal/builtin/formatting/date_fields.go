@@ -24,8 +24,12 @@ type dateFields struct {
 func toDate(c *builtin.Call) builtin.Kernel {
 	compile := lastTemplate(compileDateTemplate)
 	return builtin.Try2(func(text, template string) (int64, error) {
+		items, err := compile(template)
+		if err != nil {
+			return 0, err
+		}
 		r := dateReader{text: text, rest: text}
-		date, _, err := r.resolve(compile(template))
+		date, _, err := r.resolve(items)
 		if err == nil && !datetime.ValidDate(date) {
 			err = datetime.ErrDateRange
 		}
@@ -36,8 +40,12 @@ func toDate(c *builtin.Call) builtin.Kernel {
 func toTimestamp(c *builtin.Call) builtin.Kernel {
 	compile, session, utc := lastTemplate(compileDateTemplate), datetime.NewZone(c.Settings.Zone), datetime.UTC()
 	return builtin.Try2(func(text, template string) (int64, error) {
+		items, err := compile(template)
+		if err != nil {
+			return 0, err
+		}
 		r := dateReader{text: text, rest: text}
-		date, clock, err := r.resolve(compile(template))
+		date, clock, err := r.resolve(items)
 		if err != nil {
 			return 0, err
 		}

@@ -31,7 +31,11 @@ func timestampToChar(c *builtin.Call) builtin.Kernel {
 		}
 		m.date, m.micros = datetime.Split(ts + m.offset)
 		m.year, m.month, m.day = datetime.Civil(m.date)
-		return m.write(dst, compile(template))
+		items, err := compile(template)
+		if err != nil {
+			return nil, err
+		}
+		return m.write(dst, items)
 	})(c)
 }
 
@@ -43,7 +47,11 @@ func intervalToChar(c *builtin.Call) builtin.Kernel {
 		}
 		m := moment{year: int64(i.Months / 12), month: int64(i.Months % 12), day: int64(i.Days), micros: i.Micros, isInterval: true}
 		m.date = datetime.AddMonths(datetime.DateOf(0, 1, 1), int64(i.Months)-1) + m.day - 1
-		return m.write(dst, compile(template))
+		items, err := compile(template)
+		if err != nil {
+			return nil, err
+		}
+		return m.write(dst, items)
 	})(c)
 }
 

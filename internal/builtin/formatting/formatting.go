@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 )
 
@@ -28,21 +29,27 @@ func Functions() []builtin.Function {
 	return append(all, local, zoned, toChar(types.Interval, intervalToChar))
 }
 
+// maxTemplateBytes bounds a template, whose compiled form is some seventy times as large.
+const maxTemplateBytes = 1 << 20
+
 // lastTemplate compiles a template only when it differs from the one before, which it seldom does.
-func lastTemplate[T any](compile func(string) T) func(string) T {
+func lastTemplate[T any](compile func(string) T) func(string) (T, error) {
 	last, compiled := "", compile("")
-	return func(text string) T {
+	return func(text string) (T, error) {
+		if len(text) > maxTemplateBytes {
+			return compiled, sqlerr.New(sqlerr.ProgramLimitExceeded, "a template may have at most %d bytes", maxTemplateBytes)
+		}
 		if text != last {
 			last, compiled = text, compile(text)
 		}
-		return compiled
+		return compiled, nil
 	}
 }
 
 // cutPattern returns the first of the names that s starts with, in upper or lower case, in both spellings.
 func cutPattern(s string, names []string) (name, spelled string) {
 	for _, name := range names {
-		if len(s) >= len(name) && (s[:len(name)] == name || s[:len(name)] == strings.ToLower(name)) {
+		if len(s) >= len(name) && s[0]|0x20 == name[0]|0x20 && (s[:len(name)] == name || s[:len(name)] == strings.ToLower(name)) {
 			return name, s[:len(name)]
 		}
 	}

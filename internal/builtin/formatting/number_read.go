@@ -12,7 +12,9 @@ import (
 func toNumber(c *builtin.Call) builtin.Kernel {
 	compile := lastTemplate(compileNumberTemplate)
 	return builtin.Try2(func(text, template string) (decimal.Decimal, error) {
-		switch t := compile(template); {
+		switch t, err := compile(template); {
+		case err != nil:
+			return decimal.Decimal{}, err
 		case template == "":
 			return decimal.Decimal{}, builtin.ErrNull
 		case t.err != nil:

@@ -2,6 +2,7 @@ package formatting
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -18,13 +19,13 @@ import (
 func numberToChar(c *builtin.Call) builtin.Kernel {
 	compile, from := lastTemplate(compileNumberTemplate), c.Args[0]
 	return builtin.Build2(func(dst []byte, v types.Value, template string) ([]byte, error) {
-		t := compile(template)
+		t, err := compile(template)
 		if from.IsInteger() {
 			v = types.DecimalValue(decimal.New(v.Word, 0))
 		}
 		switch {
-		case t.err != nil:
-			return nil, t.err
+		case err != nil || t.err != nil:
+			return nil, cmp.Or(err, t.err)
 		case t.roman:
 			return t.writeRoman(dst, from, v)
 		case t.scientific:

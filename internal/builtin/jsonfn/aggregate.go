@@ -86,7 +86,7 @@ func (c *collector[D]) add(group uint32, key, value types.Value) (_ []byte, err 
 		return before, nil
 	}
 	text = c.writer.value(text, valueType, value)
-	return text, checkLength(text)
+	return text, types.CheckLength(len(text))
 }
 
 func (c *collector[D]) claim(group uint32, key []byte) error {

@@ -55,7 +55,10 @@ func (f flavor[D]) writing(write func(w *writer, dst []byte, t []types.Type, v [
 		w := newWriter(c.Settings)
 		var text []byte
 		return builtin.Boxed(func(v []types.Value) (_ types.Value, err error) {
-			if text, err = write(w, text[:0], c.Args, v); err != nil {
+			if text, err = write(w, text[:0], c.Args, v); err == nil {
+				err = types.CheckLength(len(text))
+			}
+			if err != nil {
 				return types.Null, err
 			}
 			return f.store(text)

@@ -84,19 +84,22 @@ func deleteKeys(b *jsonb.Builder, target jsonb.Value, keys []types.Value) error 
 	if target.Kind().IsScalar() {
 		return invalid("cannot delete from scalar")
 	}
-	listed := func(key string) bool {
-		return slices.ContainsFunc(keys, func(k types.Value) bool { return !k.Null && k.Bytes == key })
+	listed := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		if !key.Null {
+			listed[key.Bytes] = true
+		}
 	}
 	b.Begin(target.Kind())
 	if target.Kind() == jsonb.KindArray {
 		for item := range target.Items() {
-			if item.Kind() != jsonb.KindString || !listed(item.Unquoted()) {
+			if item.Kind() != jsonb.KindString || !listed[item.Unquoted()] {
 				b.Add(item)
 			}
 		}
 	} else {
 		for key, value := range target.Members() {
-			if !listed(key) {
+			if !listed[key] {
 				b.Member(key, value)
 			}
 		}

@@ -47,7 +47,7 @@ type flavor[D document[D]] struct {
 
 var (
 	textual = flavor[jsonb.Text]{types.JSON, jsonb.Open, func(text []byte) (types.Value, error) {
-		return types.BytesValue(string(text)), checkLength(text)
+		return types.BytesValue(string(text)), types.CheckLength(len(text))
 	}}
 	binary = flavor[jsonb.Value]{
 		types.JSONB,
@@ -66,13 +66,6 @@ func (f flavor[D]) isBinary() bool { return f.t.Is(types.KindJSONB) }
 func (f flavor[D]) named(name string) string { return f.t.Name() + "_" + name }
 
 func boxed(v jsonb.Value, err error) (types.Value, error) { return types.BytesValue(string(v)), err }
-
-func checkLength(text []byte) error {
-	if len(text) > types.MaxValueBytes {
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "json value exceeds the maximum of %d bytes", types.MaxValueBytes)
-	}
-	return nil
-}
 
 func invalid(format string, args ...any) error {
 	return sqlerr.New(sqlerr.InvalidParameterValue, format, args...)

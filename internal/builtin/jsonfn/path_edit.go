@@ -22,7 +22,7 @@ const (
 	assign
 )
 
-// maxPadding bounds the nulls that one assignment adds to an array.
+// maxPadding bounds the nulls that one assignment adds to arrays.
 const maxPadding = 1 << 20
 
 // pathEdit copies a document, with one change at the end of a path.
@@ -32,6 +32,8 @@ type pathEdit struct {
 	value  jsonb.Value
 	// create adds the value where only the last step is missing.
 	create bool
+	// padded counts the nulls that the steps so far have added.
+	padded int
 }
 
 func (e pathEdit) apply(target jsonb.Value, path []types.Value) error {
@@ -133,8 +135,8 @@ func (e pathEdit) array(v jsonb.Value, at int, rest []types.Value) error {
 
 func (e pathEdit) padAndMake(nulls int, path []types.Value) error {
 	if e.action == assign {
-		if nulls > maxPadding {
-			return sqlerr.New(sqlerr.ProgramLimitExceeded, "jsonb subscript lies more than %d past the end of its array", maxPadding)
+		if e.padded += max(nulls, 0); e.padded > maxPadding {
+			return sqlerr.New(sqlerr.ProgramLimitExceeded, "jsonb subscripts lie more than %d past the ends of their arrays", maxPadding)
 		}
 		for range nulls {
 			e.b.Add(jsonb.Null)

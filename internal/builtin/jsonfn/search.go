@@ -2,21 +2,12 @@ package jsonfn
 
 import (
 	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/builtin/arrays"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/types/jsonb"
 )
 
 func searchOperators() []builtin.Function {
-	hasKeys := func(all bool) builtin.Scalar {
-		return builtin.Map2(func(v string, keys types.Array) bool {
-			for _, key := range keys.Items {
-				if !key.Null && jsonb.Value(v).Has(key.Bytes) != all {
-					return !all
-				}
-			}
-			return all
-		})
-	}
 	contains := func(whole, part string) bool { return jsonb.Value(whole).Contains(jsonb.Value(part)) }
 	var all []builtin.Function
 	for _, o := range []struct {
@@ -33,6 +24,21 @@ func searchOperators() []builtin.Function {
 		all = append(all, alsoNamed(o.name, builtin.Function{Name: o.symbol, Args: args(tJSONB, o.right), Result: types.Bool, NeverFails: true, Scalar: o.scalar})...)
 	}
 	return all
+}
+
+// hasKeys asks whether a document has all, or else any, of an array of keys.
+func hasKeys(all bool) builtin.Scalar {
+	return func(c *builtin.Call) builtin.Kernel {
+		var arrays types.ArrayCache
+		return builtin.Map2(func(v, keys string) bool {
+			for _, key := range arrays.Decode(keys).Items {
+				if !key.Null && jsonb.Value(v).Has(key.Bytes) != all {
+					return !all
+				}
+			}
+			return all
+		})(c)
+	}
 }
 
 // alsoNamed returns an operator and its function, which drivers need where ? marks a parameter.

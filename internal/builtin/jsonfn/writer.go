@@ -19,8 +19,11 @@ func newWriter(settings *types.Settings) *writer {
 	return &writer{settings: settings, zone: datetime.NewZone(settings.Zone)}
 }
 
+// value writes nothing once dst is past the length of any value, which the caller checks.
 func (w *writer) value(dst []byte, t types.Type, v types.Value) []byte {
 	switch {
+	case len(dst) > types.MaxValueBytes:
+		return dst
 	case v.Null:
 		return append(dst, "null"...)
 	case isComposite(t):

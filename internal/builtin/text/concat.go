@@ -10,7 +10,6 @@ import (
 )
 
 func concatFunctions() []builtin.Function {
-	// Joining fails only where memory runs out, which no promise covers.
 	return []builtin.Function{
 		builtin.Total("||", twoTexts, types.Text, building(join)),
 		builtin.Total("||", builtin.Args(types.Bytea, types.Bytea), types.Bytea, building(join)),
@@ -38,7 +37,7 @@ func castingToText(f builtin.Function) builtin.Function {
 	f.Scalar = func(call *builtin.Call) builtin.Kernel {
 		place := slices.IndexFunc(f.Args, types.Type.IsPolymorphic)
 		toText := cast.Find(call.Args[place], types.Text, cast.Explicit)
-		convert := toText.Scalar(&builtin.Call{Env: call.Env, Args: toText.Args, Result: types.Text})
+		convert := toText.Scalar(&builtin.Call{Env: call.Env, Meter: call.Meter, Args: toText.Args, Result: types.Text})
 		kernel, converted, texts := ofTexts(call), new(vector.Vector), make([]*vector.Vector, len(f.Args))
 		return func(out *vector.Vector, args []*vector.Vector) error {
 			converted.Reset(types.Text, out.Len)

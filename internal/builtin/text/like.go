@@ -1,6 +1,7 @@
 package text
 
 import (
+	"context"
 	"strings"
 
 	"github.com/penstockdb/penstock/internal/builtin"
@@ -60,10 +61,10 @@ func (u unit) likeEscape(dst []byte, r row) ([]byte, error) {
 }
 
 func like(u unit, foldCase, negated bool) builtin.Scalar {
-	return func(*builtin.Call) builtin.Kernel {
+	return func(call *builtin.Call) builtin.Kernel {
 		var source string
 		var folded []byte
-		p := u.compileLike(source)
+		p := u.compileLike(call.Context, source)
 		return func(out *vector.Vector, args []*vector.Vector) error {
 			patterns, varies, current := args[1].Strings, !args[1].Constant, false
 			for i, s := range args[0].Strings {
@@ -73,9 +74,9 @@ func like(u unit, foldCase, negated bool) builtin.Scalar {
 				if !current && patterns[i] != source {
 					source = strings.Clone(patterns[i])
 					if foldCase {
-						p = u.compileLike(string(appendLower(nil, source)))
+						p = u.compileLike(call.Context, string(appendLower(nil, source)))
 					} else {
-						p = u.compileLike(source)
+						p = u.compileLike(call.Context, source)
 					}
 				}
 				if current = !varies; foldCase {
@@ -88,13 +89,15 @@ func like(u unit, foldCase, negated bool) builtin.Scalar {
 				}
 				out.Words[i] = types.BoolWord(matched != negated)
 			}
-			return nil
+			return call.Err()
 		}
 	}
 }
 
 // likePattern is a pattern cut at each percent sign.
 type likePattern struct {
+	// Once ctx has ended, match may give false for any text.
+	ctx      context.Context
 	unit     unit
 	segments []segment
 	match    func(s string) bool
@@ -105,8 +108,8 @@ type likePattern struct {
 // segment is the literal texts around a row of underscores, one more text than underscores.
 type segment []string
 
-func (u unit) compileLike(pattern string) *likePattern {
-	p := &likePattern{unit: u}
+func (u unit) compileLike(ctx context.Context, pattern string) *likePattern {
+	p := &likePattern{ctx: ctx, unit: u}
 	var current segment
 	var literal []byte
 	add := func(c byte, escaped bool) {
@@ -210,8 +213,10 @@ func (p *likePattern) cutPrefix(s string, seg segment) (rest string, ok bool) {
 	return s, true
 }
 
+// cutThrough can take as long as the lengths of the text and of the segment, multiplied.
 func (p *likePattern) cutThrough(s string, seg segment) (rest string, ok bool) {
-	for {
+	const checkEvery = 1024
+	for tries := 1; tries%checkEvery != 0 || p.ctx.Err() == nil; tries++ {
 		at := strings.Index(s, seg[0])
 		if at < 0 {
 			return "", false
@@ -221,4 +226,5 @@ func (p *likePattern) cutThrough(s string, seg segment) (rest string, ok bool) {
 		}
 		s = s[at+p.unit.skip(s[at:], 1):]
 	}
+	return "", false
 }

@@ -2,7 +2,6 @@ package text
 
 import (
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 )
 
@@ -15,8 +14,6 @@ type list struct {
 // lister adds the values for one row of arguments.
 type lister func(list *list, args []types.Value) error
 
-var errListTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "result exceeds the maximum allowed size (%d bytes)", types.MaxValueBytes)
-
 func (l *list) add(v types.Value) (hasRoom bool) {
 	const valueOverhead = 32
 	l.values, l.bytes = append(l.values, v), l.bytes+len(v.Bytes)+valueOverhead
@@ -25,10 +22,10 @@ func (l *list) add(v types.Value) (hasRoom bool) {
 
 func (l *list) fill(from lister, args []types.Value) error {
 	l.values, l.bytes = l.values[:0], 0
-	if err := from(l, args); err != nil || l.bytes <= types.MaxValueBytes {
+	if err := from(l, args); err != nil {
 		return err
 	}
-	return errListTooLong
+	return types.CheckLength(l.bytes)
 }
 
 func asArray(newLister func(*builtin.Call) lister) builtin.Scalar {

@@ -43,18 +43,18 @@ func quoteLiteral(s string) string {
 	return opening + literalEscaper.Replace(s) + "'"
 }
 
-func parseIdent(text string, strict bool) (types.Array, error) {
-	names := types.Array{Lower: 1}
+func parseIdent(text string, strict bool) (types.Value, error) {
+	var names []types.Value
 	for rest, more := text, true; more; {
 		var name string
 		name, rest = cutName(strings.TrimLeft(rest, whitespace))
 		rest, more = strings.CutPrefix(strings.TrimLeft(rest, whitespace), ".")
 		if name == "" || strict && !more && rest != "" {
-			return names, invalidParameter(`string is not a valid identifier: "%s"`, text)
+			return types.Null, invalidParameter(`string is not a valid identifier: "%s"`, text)
 		}
-		names.Items = append(names.Items, types.BytesValue(name))
+		names = append(names, types.BytesValue(name))
 	}
-	return names, nil
+	return types.ArrayValue(names), nil
 }
 
 // cutName reads the identifier that opens s. Without one, the name is empty.

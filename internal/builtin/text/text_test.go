@@ -26,7 +26,7 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 	translate := strings.NewReplacer("%", ".*", "_", ".")
 	for range 2000 {
 		pattern := randomText(r, "aé%%_", 6)
-		compiled, reference := inChars.compileLike(pattern), regexp.MustCompile("^"+translate.Replace(pattern)+"$")
+		compiled, reference := inChars.compileLike(t.Context(), pattern), regexp.MustCompile("^"+translate.Replace(pattern)+"$")
 		for range 10 {
 			if s := randomText(r, "aaéb", 6); compiled.match(s) != reference.MatchString(s) {
 				t.Fatalf("%q LIKE %q gives %v", s, pattern, compiled.match(s))

@@ -5,12 +5,19 @@ import (
 	"strings"
 )
 
-// Append writes the value as JSON text, on one line.
-func (v Value) Append(dst []byte) []byte { return v.append(dst, oneLine) }
+// Append writes the value as JSON text, on one line. It panics with ErrTooLarge if that outgrows MaxBytes.
+func (v Value) Append(dst []byte) []byte {
+	end := len(dst) + MaxBytes
+	if dst = v.append(dst, oneLine, end); len(dst) > end {
+		panic(ErrTooLarge)
+	}
+	return dst
+}
 
 // AppendPretty writes the value with a line for each item and member.
 func (v Value) AppendPretty(dst []byte) ([]byte, error) {
-	if dst = v.append(dst, 0); len(dst) > MaxBytes {
+	end := len(dst) + MaxBytes
+	if dst = v.append(dst, 0, end); len(dst) > end {
 		return nil, ErrTooLarge
 	}
 	return dst, nil
@@ -19,7 +26,11 @@ func (v Value) AppendPretty(dst []byte) ([]byte, error) {
 // oneLine, as a level of indentation, turns indenting off.
 const oneLine = -2 * MaxDepth
 
-func (v Value) append(dst []byte, level int) []byte {
+// append gives up once dst is longer than end.
+func (v Value) append(dst []byte, level, end int) []byte {
+	if len(dst) > end {
+		return dst
+	}
 	switch v.Kind() {
 	case KindNull:
 		return append(dst, "null"...)
@@ -35,14 +46,19 @@ func (v Value) append(dst []byte, level int) []byte {
 	case KindArray:
 		dst = append(dst, '[')
 		for i := range v.Len() {
-			dst = v.item(i).append(appendSeparator(dst, i, level+1), level+1)
+			if dst = v.item(i).append(appendSeparator(dst, i, level+1), level+1, end); len(dst) > end {
+				return dst
+			}
 		}
 		return append(appendSeparator(dst, 0, level), ']')
 	default:
 		dst = append(dst, '{')
 		for i := range v.Len() {
 			key, value := v.member(i)
-			dst = value.append(append(AppendQuoted(appendSeparator(dst, i, level+1), key), ": "...), level+1)
+			dst = append(AppendQuoted(appendSeparator(dst, i, level+1), key), ": "...)
+			if dst = value.append(dst, level+1, end); len(dst) > end {
+				return dst
+			}
 		}
 		return append(appendSeparator(dst, 0, level), '}')
 	}
@@ -54,7 +70,7 @@ func appendSeparator(dst []byte, i, level int) []byte {
 		dst = append(dst, ',')
 	}
 	switch {
-	case level >= 0 && len(dst) <= MaxBytes:
+	case level >= 0:
 		dst = append(dst, '\n')
 		for range level {
 			dst = append(dst, "    "...)

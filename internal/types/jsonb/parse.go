@@ -191,6 +191,10 @@ func (p *parser) number() error {
 	d, err := decimal.Parse(text)
 	p.out.buf = append(d.Encode(p.out.buf), byte(KindNumber))
 	p.out.added(0)
+	// A number such as 1e99999 is held with all its digits.
+	if len(p.out.buf) > MaxBytes {
+		return ErrTooLarge
+	}
 	return err
 }
 

@@ -41,9 +41,8 @@ func (s charSet) complement() (others charSet) {
 	return others.union(charSet{{next, unicode.MaxRune}})
 }
 
-// folded adds the other cases of each letter.
-func (s charSet) folded() charSet {
-	var others charSet
+// otherCases returns both cases of each letter, in any order.
+func (s charSet) otherCases() (others charSet) {
 	for _, r := range s {
 		for _, cased := range unicode.CaseRanges {
 			for c := max(r.low, rune(cased.Lo)); c <= min(r.high, rune(cased.Hi)); c++ {
@@ -51,7 +50,7 @@ func (s charSet) folded() charSet {
 			}
 		}
 	}
-	return s.union(others)
+	return others
 }
 
 func (s charSet) without(other charSet) charSet { return s.complement().union(other).complement() }

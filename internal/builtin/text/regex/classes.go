@@ -79,6 +79,7 @@ func (p *parser) class(name string) charSet {
 		name = "alpha"
 	}
 	if p.wholeClasses {
+		p.expand(len(unicodeClasses()[name]))
 		return unicodeClasses()[name]
 	}
 	p.onlyForASCII = p.onlyForASCII || !isASCIIClass(name)

@@ -11,6 +11,8 @@ const (
 	maxPatternBytes = 1 << 20
 	maxDepth        = 250
 	maxCount        = 255
+	// maxRanges bounds the ranges of characters that classes and cases expand to. Beyond ASCII, \w has about 800.
+	maxRanges = 1 << 20
 )
 
 const (
@@ -36,6 +38,7 @@ type parser struct {
 	// closed says of each group so far whether it has ended.
 	closed       []bool
 	depth, looks int
+	ranges       int
 	// onlyForASCII says that some class has been cut down to ASCII.
 	onlyForASCII bool
 }
@@ -232,9 +235,18 @@ func (p *parser) character(r rune) *node { return setNode(p.withCases(single(r))
 
 func (p *parser) withCases(set charSet) charSet {
 	if p.IgnoreCase {
-		return set.folded()
+		others := set.otherCases()
+		p.expand(len(others) - 2) // One letter's two cases are paid for by its place in the pattern.
+		return set.union(others)
 	}
 	return set.union(nil)
+}
+
+// expand counts ranges of characters against the limit.
+func (p *parser) expand(ranges int) {
+	if p.ranges += max(ranges, 0); p.ranges > maxRanges {
+		p.fail(tooComplex)
+	}
 }
 
 func (p *parser) allBut(set charSet) charSet {

@@ -57,7 +57,8 @@ func (p *parser) escapedClass() (class charSet, ok bool) {
 	if p.rest == "" || escapedClasses[p.rest[0]] == "" {
 		return nil, false
 	}
-	if class = p.class(escapedClasses[p.rest[0]]); p.next() < 'a' {
+	letter := p.next()
+	if class = p.class(escapedClasses[byte(letter)]); letter < 'a' {
 		class = class.complement()
 	}
 	return class, true

@@ -2,13 +2,9 @@ package text
 
 import (
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 )
-
-var errTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large").
-	WithDetail("A value may have at most %d bytes.", types.MaxValueBytes)
 
 // row is one row of a batch's arguments.
 type row struct {
@@ -19,8 +15,8 @@ type row struct {
 
 // checkLength fails if the row's result may not grow to the given length.
 func (r row) checkLength(bytes int) error {
-	if bytes > types.MaxValueBytes {
-		return errTooLong
+	if err := types.CheckLength(bytes); err != nil {
+		return err
 	}
 	return r.meter.Check(bytes)
 }
@@ -56,11 +52,11 @@ func building(build func(dst []byte, r row) ([]byte, error)) builtin.Scalar {
 				if out.IsNull(i) {
 					continue
 				}
-				switch buf, err = build(buf[:0], row{args, i, call.Meter}); {
-				case err != nil:
+				if buf, err = build(buf[:0], row{args, i, call.Meter}); err == nil {
+					err = types.CheckLength(len(buf))
+				}
+				if err != nil {
 					return err
-				case len(buf) > types.MaxValueBytes:
-					return errTooLong
 				}
 				if err := call.Meter.Add(len(buf)); err != nil {
 					return err
