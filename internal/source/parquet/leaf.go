@@ -166,7 +166,7 @@ func (u timeUnit) toTimes(words []int64) error {
 func (u timeUnit) toTimestamps(words []int64) (err error) {
 	perSecond := u.perSecond()
 	for i, w := range words {
-		if perSecond == datetime.Second && w > -1<<62 && w < 1<<62 {
+		if perSecond == datetime.Second && w >= datetime.MinTimestamp+datetime.UnixEpochMicros && w < 1<<62 {
 			words[i] = w - datetime.UnixEpochMicros
 		} else if words[i], err = datetime.FromUnix(w, perSecond); err != nil {
 			return err

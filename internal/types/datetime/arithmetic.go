@@ -38,15 +38,15 @@ func (z *Zone) ToTimestamptz(local int64) (int64, error) {
 	return checkTimestamp(z.Instant(local))
 }
 
-var errDateTooLate error = sqlerr.New(sqlerr.DatetimeFieldOverflow, "date out of range for timestamp")
+var errDateNoTimestamp error = sqlerr.New(sqlerr.DatetimeFieldOverflow, "date out of range for timestamp")
 
 // DateToTimestamp returns the midnight that starts a date.
 func DateToTimestamp(date int64) (int64, error) {
 	switch {
 	case !IsFinite(date):
 		return date, nil
-	case date >= endTimestampDate:
-		return 0, errDateTooLate
+	case date < MinDate || date >= endTimestampDate:
+		return 0, errDateNoTimestamp
 	}
 	return date * Day, nil
 }

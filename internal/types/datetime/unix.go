@@ -1,10 +1,6 @@
 package datetime
 
-import (
-	"math"
-
-	"github.com/penstockdb/penstock/internal/sqlerr"
-)
+import "math"
 
 // Parquet and Arrow count from 1970. Their extreme values stand for the infinities, as in DuckDB.
 
@@ -24,8 +20,6 @@ func ToUnixDays(date int64) int32 {
 	return int32(max(min(date, math.MaxInt32-UnixEpochDays), -math.MaxInt32-UnixEpochDays) + UnixEpochDays)
 }
 
-var errUnixRange = sqlerr.New(sqlerr.DatetimeFieldOverflow, "timestamp out of range")
-
 // FromUnix converts a count of ticks, of which a second has a power of 1000, to a timestamp. It rounds down.
 func FromUnix(ticks, perSecond int64) (int64, error) {
 	if ticks == math.MaxInt64 {
@@ -34,8 +28,8 @@ func FromUnix(ticks, perSecond int64) (int64, error) {
 		return MinusInfinity, nil
 	}
 	micros, ok := TicksToMicros(ticks, perSecond)
-	if !ok || micros <= MinusInfinity+UnixEpochMicros {
-		return 0, errUnixRange
+	if !ok || micros < MinTimestamp+UnixEpochMicros {
+		return 0, ErrTimestampRange
 	}
 	return micros - UnixEpochMicros, nil
 }
@@ -61,7 +55,7 @@ func ToUnixMicros(timestamp int64) (int64, error) {
 	case timestamp == MinusInfinity:
 		return -math.MaxInt64, nil
 	case timestamp >= math.MaxInt64-UnixEpochMicros:
-		return 0, errUnixRange
+		return 0, ErrTimestampRange
 	}
 	return timestamp + UnixEpochMicros, nil
 }
