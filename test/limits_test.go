@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/penstockdb/penstock"
+
 	"github.com/penstockdb/penstock/test/servertest"
 )
 
@@ -41,6 +42,7 @@ func TestStatementsAtAndPastEachLimit(t *testing.T) {
 		"grouping sets":  {4096, "54001", func(n int) string { return "SELECT FROM wide GROUP BY GROUPING SETS (" + numbered(n, "c1", ",") + ")" }},
 		"CUBE":           {12, "54011", func(n int) string { return "SELECT FROM wide GROUP BY CUBE (" + numbered(n, "c#", ",") + ")" }},
 		"uses of views":  {10_000, "54001", func(n int) string { return "SELECT WHERE true OR " + numbered(n, "EXISTS (TABLE one)", " OR ") }},
+		"template":       {1 << 20, "54000", func(n int) string { return fmt.Sprintf(`SELECT length(to_char(1, rpad('"', %d)))`, n) }},
 		"JSON nesting": {16384, "54001", func(n int) string {
 			return fmt.Sprintf("SELECT (repeat('[', %d) || repeat(']', %[1]d))::jsonb IS NULL", n)
 		}},

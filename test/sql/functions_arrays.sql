@@ -68,3 +68,8 @@ SELECT (1, NULL) = (2, 1), (1, NULL) < (1, 2), (1, NULL) IS NULL, (1, NULL) IS N
 SELECT (r).f2, r::text FROM (SELECT ROW(1, 'x'::text) AS r) t;
 --> f2:text | r:text
 --> x | (1,x)
+
+-- Rows that share an array each see it whole.
+SELECT array_remove(a, i), array_replace(a, i, 0), trim_array(a, i), a[i], a[i:], cardinality(array_shuffle(a)), a @> array_sample(a, i), a
+FROM (VALUES ('[2:4]={1,2,3}'::int[])) v (a), generate_series(1, 3) i;
+SELECT '[0:0]={1}'::int[] || NULL::int[], '{}'::int[] || '[5:5]={1}'::int[], NULL::int[] || '{}'::int[], NULL::int[] || NULL::int[];

@@ -76,3 +76,10 @@ SELECT regexp_split_to_array('café—日本 x', '\W+'), regexp_replace('été t
 --> {café,日本,x} | été T | 2 | f
 SELECT 'a' ~ '(';
 --> ERROR 2201B
+
+-- Every ISO 8859 encoding has the control characters from 0x80 to 0x9F.
+SELECT e, convert_to(convert_from('\x809fa4', e), 'UTF8'), convert_to(U&'\0085', e)
+FROM unnest('{LATIN1,LATIN2,LATIN9,ISO_8859_5,ISO-8859-16}'::text[]) e;
+SELECT convert_from('\x81', 'WIN1252');
+SELECT pg_input_is_valid('1.25', 'numeric(3, 1)'), pg_input_is_valid('{x}', 'timestamp(3) with time zone[]'), pg_input_is_valid('ab', 'char');
+SELECT pg_input_is_valid('1', 'int FROM t');

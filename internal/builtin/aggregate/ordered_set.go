@@ -61,7 +61,7 @@ func (a *sampler) Update(groups []uint32, args []*vector.Vector) error {
 	inWord, isFloat := v.Type.InWord(), v.Type.IsFloat()
 	for i, g := range groups {
 		s := &a.of[g]
-		if s.call == nil {
+		if s.sorted = false; s.call == nil {
 			s.call, s.direct = a.call, args[0].Value(i)
 		}
 		switch {
@@ -89,7 +89,7 @@ func (a *sampler) Merge(groups []uint32, other builtin.Accumulator, from []uint3
 	for i, g := range groups {
 		s, o := &a.of[g], &other.(*sampler).of[from[i]]
 		if o.call != nil {
-			s.call, s.direct = a.call, o.direct
+			s.call, s.direct, s.sorted = a.call, o.direct, false
 			s.words, s.others = append(s.words, o.words...), append(s.others, o.others...)
 			a.bytes += int64(8*len(o.words) + 32*len(o.others))
 		}

@@ -2,7 +2,6 @@ package jsonfn
 
 import (
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/builtin/arrays"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/types/jsonb"
 )

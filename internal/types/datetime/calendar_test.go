@@ -80,3 +80,13 @@ func anyInterval(t *rapid.T) Interval {
 	count := rapid.Int32Min(-1<<31 + 1)
 	return Interval{Months: count.Draw(t, "months"), Days: count.Draw(t, "days"), Micros: rapid.Int64Min(-1<<63+1).Draw(t, "micros")}
 }
+
+func TestUnixTicksStayInRange(t *testing.T) {
+	first := MinTimestamp + UnixEpochMicros
+	if ts, err := FromUnix(first, Second); ts != MinTimestamp || err != nil {
+		t.Errorf("the first timestamp is read as %d, %v", ts, err)
+	}
+	if ts, err := FromUnix(first-1, Second); err == nil {
+		t.Errorf("the microsecond before it is read as %d", ts)
+	}
+}

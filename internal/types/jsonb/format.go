@@ -28,9 +28,6 @@ const oneLine = -2 * MaxDepth
 
 // append gives up once dst is longer than end.
 func (v Value) append(dst []byte, level, end int) []byte {
-	if len(dst) > end {
-		return dst
-	}
 	switch v.Kind() {
 	case KindNull:
 		return append(dst, "null"...)
