@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-
 	"github.com/penstockdb/penstock"
+
 	"github.com/penstockdb/penstock/test/servertest"
 )
 
@@ -36,6 +36,7 @@ func TestCopyFromClient(t *testing.T) {
 		{"FROM STDIN (FORMAT csv, QUOTE '''', ESCAPE '\\')", `1,'it\'s, ok',1`, "1 | it's, ok | 1"},
 		{"FROM STDIN (FORMAT csv, FORCE_NOT_NULL (s), FORCE_NULL (n))", `1,,""`, "1 | '' | NULL"},
 		{"FROM STDIN (FORMAT csv, ENCODING 'LATIN1')", "1,K\xf6ln,1\n", "1 | Köln | 1"},
+		{"FROM STDIN (FORMAT csv, ENCODING 'LATIN9')", "1,\xa4\x85,1\n", "1 | €\u0085 | 1"},
 		{"FROM STDIN CSV WHERE k > 1", ",a,1\n1,bad,1\n2,b,1\n", "2 | b | 1"},
 
 		{"FROM STDIN CSV", "1,a,1\n2,b,x\n", "22P02 COPY t, line 2, column n"},

@@ -10,8 +10,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 
+	"github.com/penstockdb/penstock/internal/charset"
 	"github.com/penstockdb/penstock/internal/source/blocks"
 	"github.com/penstockdb/penstock/internal/source/csv"
 	"github.com/penstockdb/penstock/internal/source/files"
@@ -201,20 +201,14 @@ func (o *Options) setDialect() error {
 	return nil
 }
 
-// setEncoding takes PostgreSQL's names for the common encodings, and the web's for all.
-func (o *Options) setEncoding() (err error) {
-	name := strings.ToLower(o.text("encoding", ""))
-	if page, ok := strings.CutPrefix(name, "win1"); ok {
-		name = "windows-1" + page
-	}
-	switch name {
-	case "unicode", "sql_ascii":
-	case "latin1": // which on the web means Windows-1252
-		o.encoding = charmap.ISO8859_1
-	case "latin9":
-		o.encoding = charmap.ISO8859_15
-	default:
+// setEncoding takes PostgreSQL's names first, since on the web latin1 means Windows-1252, and then the web's.
+func (o *Options) setEncoding() error {
+	name := o.text("encoding", "")
+	found, err := charset.Find(name)
+	if err != nil {
 		o.encoding, err = blocks.LookupEncoding(name)
+	} else if found != nil && found != charset.SQLASCII {
+		o.encoding = found
 	}
 	return err
 }

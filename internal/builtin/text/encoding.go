@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/hex"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/penstockdb/penstock/internal/builtin"
+	"github.com/penstockdb/penstock/internal/charset"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 )
@@ -28,7 +30,7 @@ func encodingFunctions() []builtin.Function {
 			return recode(dst, r.text(0), "UTF8", r.text(1))
 		})),
 		builtin.Partial("length", builtin.Args(bytea, name), types.Int4, builtin.Try2(func(s, encoding string) (int64, error) {
-			if charset, err := findCharset(encoding); charset != nil || err != nil {
+			if singleByte, err := charset.Find(encoding); singleByte != nil || err != nil {
 				return int64(len(s)), err
 			}
 			return int64(countChars(s)), types.CheckText(s)
@@ -76,3 +78,27 @@ func decode(dst []byte, r row) ([]byte, error) {
 }
 
 var blankRemover = strings.NewReplacer(" ", "", "\t", "")
+
+func recode(dst []byte, s, fromName, toName string) ([]byte, error) {
+	from, err := charset.Find(fromName)
+	if err != nil {
+		return nil, err
+	}
+	to, err := charset.Find(toName)
+	if err != nil {
+		return nil, err
+	}
+	if from == charset.SQLASCII {
+		from, to = to, from
+	}
+	if to == charset.SQLASCII {
+		to = from
+	}
+	if from != nil {
+		s, err = from.NewDecoder().String(s)
+	}
+	if err = cmp.Or(err, types.CheckText(s)); err == nil && to != nil {
+		s, err = to.NewEncoder().String(s)
+	}
+	return append(dst, s...), err
+}
