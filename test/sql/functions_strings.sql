@@ -83,3 +83,7 @@ FROM unnest('{LATIN1,LATIN2,LATIN9,ISO_8859_5,ISO-8859-16}'::text[]) e;
 SELECT convert_from('\x81', 'WIN1252');
 SELECT pg_input_is_valid('1.25', 'numeric(3, 1)'), pg_input_is_valid('{x}', 'timestamp(3) with time zone[]'), pg_input_is_valid('ab', 'char');
 SELECT pg_input_is_valid('1', 'int FROM t');
+
+-- Nested counts that multiply to more than a thousand.
+SELECT s ~ '^([a-z0-9-]{1,63}\.){1,127}[a-z]{2,}$', regexp_match(s, '(([a-z]{1,63})\.){1,127}'), regexp_replace(s, '(?:\w{1,200}?\.){1,9}?', '', 'g')
+FROM unnest('{www.example.org,no_dots,é.b.c}'::text[]) s;

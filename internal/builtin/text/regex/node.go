@@ -45,6 +45,8 @@ const (
 const (
 	unbounded     = -1
 	variableWidth = -1
+	// maxLinearCopies is the most that Go's regexp takes.
+	maxLinearCopies = 1000
 )
 
 // node is a parsed expression.
@@ -157,8 +159,19 @@ func widenWordAssertions(items []*node) {
 	}
 }
 
+// copies is how often the counts around it repeat the most repeated part of n, as 6 in (a{2}){3}.
+func (n *node) copies() int {
+	most := 1
+	for _, child := range n.children {
+		most = max(most, child.copies())
+	}
+	return most * max(n.min, n.max, 1)
+}
+
 // needsBacktracking reports whether n has something that Go's regexp has not.
-func (n *node) needsBacktracking() bool {
+func (n *node) needsBacktracking() bool { return n.looksAround() || n.copies() > maxLinearCopies }
+
+func (n *node) looksAround() bool {
 	return n.op == opLook || n.op == opReference || n.op == opAssert && n.assertion >= wordStart ||
-		slices.ContainsFunc(n.children, (*node).needsBacktracking)
+		slices.ContainsFunc(n.children, (*node).looksAround)
 }

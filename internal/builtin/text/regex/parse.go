@@ -11,6 +11,7 @@ const (
 	maxPatternBytes = 1 << 20
 	maxDepth        = 250
 	maxCount        = 255
+	maxCopies       = 1 << 16
 	// maxRanges bounds the ranges of characters that classes and cases expand to. Beyond ASCII, \w has about 800.
 	maxRanges = 1 << 20
 )
@@ -284,7 +285,11 @@ func (p *parser) quantified(atom *node) *node {
 	if p.flavor == advanced && p.accept("?") && prefers != 0 {
 		prefers = shorter
 	}
-	return repeat(atom, least, most, prefers)
+	n := repeat(atom, least, most, prefers)
+	if max(least, most) > 1 && n.copies() > maxCopies {
+		return p.fail(tooComplex)
+	}
+	return n
 }
 
 // bound reads through the closing brace. An exact count has no preference of its own.

@@ -1,8 +1,8 @@
 // Package regex matches PostgreSQL's regular expressions by translating them for two libraries.
 //
-// Go's regexp takes all that it can express, in linear time. Back references and lookaround go to
-// regexp2, which backtracks, under a time limit. Both choose among several matches as Perl does, so
-// where POSIX may choose otherwise they only find the ends, and the groups are then placed one at a time.
+// Go's regexp takes all that it can express, in linear time. Back references, lookaround and large nested
+// counts go to regexp2, which backtracks, under a time limit. Both choose among several matches as Perl does,
+// so where POSIX may choose otherwise they only find the ends, and the groups are then placed one at a time.
 package regex
 
 import (
