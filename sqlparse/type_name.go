@@ -1,8 +1,6 @@
 package sqlparse
 
 import (
-	"strings"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
@@ -11,11 +9,12 @@ import (
 
 // TypeName parses a type as SQL writes it, such as "timestamp(3) with time zone".
 func TypeName(text string) (*pg.TypeName, error) {
-	// This statement takes nothing after the type but a list of more types, or a drop behaviour.
-	statements, err := Parse("DROP TYPE " + text)
-	if err == nil && len(statements) == 1 && !strings.Contains(text, ";") {
-		if drop := statements[0].Node.GetDropStmt(); len(drop.Objects) == 1 && !drop.MissingOk && drop.Behavior != pg.DropBehavior_DROP_CASCADE {
-			return drop.Objects[0].GetTypeName(), nil
+	// Nothing can stand between these words but a list of types.
+	statements, err := Parse("DROP TYPE IF EXISTS " + text + "\nCASCADE")
+	if err == nil && len(statements) == 1 {
+		drop := statements[0].Node.GetDropStmt()
+		if name := drop.Objects[0].GetTypeName(); len(drop.Objects) == 1 && drop.Behavior == pg.DropBehavior_DROP_CASCADE && !name.Setof {
+			return name, nil
 		}
 	}
 	return nil, sqlerr.New(sqlerr.SyntaxError, `invalid type name "%s"`, text)

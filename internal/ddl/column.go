@@ -35,6 +35,9 @@ func (t *tableBuilder) defineColumn(def *pg.ColumnDef) (err error) {
 	if isSerial && len(def.TypeName.ArrayBounds) > 0 {
 		return sqlerr.Unsupported("an array of serial").At(def.TypeName.Location)
 	}
+	if isSerial && len(def.TypeName.Typmods) > 0 {
+		return sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, typ).At(def.TypeName.Location)
+	}
 	if !isSerial {
 		if typ, err = t.columnType(def); err != nil {
 			return err

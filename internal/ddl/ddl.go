@@ -155,3 +155,16 @@ func refuseOptions(options []*pg.Node) error {
 	}
 	return nil
 }
+
+// checkDistinct refuses a list of options that has one twice.
+func checkDistinct(options []*pg.Node) error {
+	seen := map[string]bool{}
+	for _, option := range options {
+		e := option.GetDefElem()
+		if seen[e.Defname] {
+			return sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(e.Location)
+		}
+		seen[e.Defname] = true
+	}
+	return nil
+}

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ func (d *definer) createFunction(stmt *pg.CreateFunctionStmt) error {
 	if f.Header, err = d.place(name); err != nil {
 		return err
 	}
-	if err := d.setBehaviour(f, stmt); err != nil {
+	if err := cmp.Or(d.setBehaviour(f, stmt), checkDistinct(stmt.Options)); err != nil {
 		return err
 	}
 	if err := d.setParameters(f, stmt.Parameters); err != nil {
@@ -64,7 +65,7 @@ func (d *definer) createFunction(stmt *pg.CreateFunctionStmt) error {
 }
 
 func (d *definer) setBehaviour(f *catalog.Function, stmt *pg.CreateFunctionStmt) error {
-	hasLanguage := stmt.SqlBody != nil
+	hasLanguage, bodies := stmt.SqlBody != nil, 0
 	for _, option := range stmt.Options {
 		switch e := option.GetDefElem(); e.Defname {
 		case "language":
@@ -72,7 +73,8 @@ func (d *definer) setBehaviour(f *catalog.Function, stmt *pg.CreateFunctionStmt)
 				return sqlerr.Unsupported("LANGUAGE %s", optionText(e)).WithHint("Write the function in SQL, or in Go.")
 			}
 		case "as":
-			f.Body = &catalog.Definition{Text: words(e.Arg.GetList().Items)[0]}
+			texts := words(e.Arg.GetList().Items)
+			f.Body, bodies = &catalog.Definition{Text: texts[0]}, len(texts)
 		case "volatility":
 			f.Volatility = map[string]builtin.Volatility{"immutable": builtin.Immutable, "stable": builtin.Stable, "volatile": builtin.Volatile}[optionText(e)]
 		case "strict":
@@ -92,7 +94,7 @@ func (d *definer) setBehaviour(f *catalog.Function, stmt *pg.CreateFunctionStmt)
 		return invalidFunction("no language specified")
 	case f.Body == nil && stmt.SqlBody == nil:
 		return invalidFunction("no function body specified")
-	case f.Body != nil && stmt.SqlBody != nil:
+	case bodies > 1, f.Body != nil && stmt.SqlBody != nil:
 		return invalidFunction("duplicate function body specified")
 	case stmt.SqlBody.GetReturnStmt() != nil:
 		f.Body = d.definition("SELECT "+d.text(d.from(0).after(openParen).after().after(pg.Token_RETURN).until(semicolon)), false)

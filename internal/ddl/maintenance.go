@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -93,9 +94,18 @@ func (d *definer) lockTables(stmt *pg.LockStmt) error {
 	return nil
 }
 
+// vacuumOptions are PostgreSQL's. They say how to do work that is done in one way here.
+var vacuumOptions = strings.Fields(`analyze buffer_usage_limit disable_page_skipping freeze full index_cleanup only_database_stats
+	parallel process_main process_toast skip_database_stats skip_locked truncate verbose`)
+
 // vacuum is VACUUM and ANALYZE. The latter has only the names to check, since statistics are written
 // with the rows and are always current.
 func (d *definer) vacuum(stmt *pg.VacuumStmt) error {
+	for _, option := range stmt.Options {
+		if e := option.GetDefElem(); !slices.Contains(vacuumOptions, e.Defname) {
+			return sqlerr.New(sqlerr.SyntaxError, `unrecognized option "%s"`, e.Defname).At(e.Location)
+		}
+	}
 	var tables []catalog.OID
 	for _, node := range stmt.Rels {
 		named := node.GetVacuumRelation()

@@ -159,13 +159,12 @@ func (d *definer) alterRole(stmt *pg.AlterRoleStmt) error {
 }
 
 func (d *definer) setAttributes(r *catalog.Role, options []*pg.Node) (err error) {
-	me, seen := d.current(), map[string]bool{}
+	if err := checkDistinct(options); err != nil {
+		return err
+	}
+	me := d.current()
 	for _, option := range options {
 		e := option.GetDefElem()
-		if seen[e.Defname] {
-			return sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(e.Location)
-		}
-		seen[e.Defname] = true
 		switch on := e.Arg.GetBoolean().GetBoolval(); e.Defname {
 		case "superuser":
 			if r.Superuser = on; on {

@@ -94,13 +94,12 @@ func integerOption(e *pg.DefElem) (int64, error) {
 
 // setOptions applies the options of CREATE or ALTER SEQUENCE. A new sequence has no Counter yet.
 func (d *definer) setOptions(s *catalog.Sequence, nodes []*pg.Node) (err error) {
+	if err := checkDistinct(nodes); err != nil {
+		return err
+	}
 	isNew, options := s.Counter == 0, map[string]*pg.DefElem{}
 	for _, node := range nodes {
-		e := node.GetDefElem()
-		if options[e.Defname] != nil {
-			return sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(e.Location)
-		}
-		options[e.Defname] = e
+		options[node.GetDefElem().Defname] = node.GetDefElem()
 	}
 	if e := options["as"]; e != nil {
 		typ, err := bind.TypeName(e.Arg.GetTypeName())

@@ -203,7 +203,7 @@ func (s *scope) subscript(e logical.Expr, indices []*pg.A_Indices, location int3
 	}
 	switch {
 	case isSlice:
-		return &logical.Call{Fn: arraySlice, Args: args, T: t}, nil
+		return &logical.Call{Fn: arraySlice, Args: args, T: types.ArrayOf(t.Elem())}, nil
 	case t.IsArray:
 		return &logical.Call{Fn: arrayElement, Args: args, T: t.Elem()}, nil
 	}

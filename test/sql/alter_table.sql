@@ -171,3 +171,9 @@ INSERT INTO likeness (id) VALUES (1);
 --> ERROR 23505
 INSERT INTO likeness VALUES (2, 0);
 --> ERROR 23514
+
+-- Clauses that mean nothing are refused.
+CREATE TABLE sized (a serial(3));
+--> ERROR 42601
+VACUUM (bogus);
+--> ERROR 42601

@@ -72,4 +72,13 @@ SELECT (r).f2, r::text FROM (SELECT ROW(1, 'x'::text) AS r) t;
 -- Rows that share an array each see it whole.
 SELECT array_remove(a, i), array_replace(a, i, 0), trim_array(a, i), a[i], a[i:], cardinality(array_shuffle(a)), a @> array_sample(a, i), a
 FROM (VALUES ('[2:4]={1,2,3}'::int[])) v (a), generate_series(1, 3) i;
+--> array_remove:_int4 | array_replace:_int4 | trim_array:_int4 | a:int4 | a:_int4 | cardinality:int4 | ?column?:bool | a:_int4
+--> [2:3]={1,2} | [2:4]={1,2,0} | {} | 2 | {2,3} | 3 | t | [2:4]={1,2,3}
+--> [2:3]={1,3} | [2:4]={1,0,3} | {1} | 1 | {1,2,3} | 3 | t | [2:4]={1,2,3}
+--> [2:3]={2,3} | [2:4]={0,2,3} | {1,2} | NULL | {1,2,3} | 3 | t | [2:4]={1,2,3}
 SELECT '[0:0]={1}'::int[] || NULL::int[], '{}'::int[] || '[5:5]={1}'::int[], NULL::int[] || '{}'::int[], NULL::int[] || NULL::int[];
+--> ?column?:_int4 | ?column?:_int4 | ?column?:_int4 | ?column?:_int4
+--> [0:0]={1} | [5:5]={1} | {} | NULL
+SELECT ('1 2'::int2vector)[0:0];
+--> int2vector:_int2
+--> {1}

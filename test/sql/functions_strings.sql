@@ -80,10 +80,26 @@ SELECT 'a' ~ '(';
 -- Every ISO 8859 encoding has the control characters from 0x80 to 0x9F.
 SELECT e, convert_to(convert_from('\x809fa4', e), 'UTF8'), convert_to(U&'\0085', e)
 FROM unnest('{LATIN1,LATIN2,LATIN9,ISO_8859_5,ISO-8859-16}'::text[]) e;
+--> e:text | convert_to:bytea | convert_to:bytea
+--> ISO-8859-16 | \xc280c29fe282ac | \x85
+--> ISO_8859_5 | \xc280c29fd084 | \x85
+--> LATIN1 | \xc280c29fc2a4 | \x85
+--> LATIN2 | \xc280c29fc2a4 | \x85
+--> LATIN9 | \xc280c29fe282ac | \x85
 SELECT convert_from('\x81', 'WIN1252');
+--> ERROR 22P05
 SELECT pg_input_is_valid('1.25', 'numeric(3, 1)'), pg_input_is_valid('{x}', 'timestamp(3) with time zone[]'), pg_input_is_valid('ab', 'char');
+--> pg_input_is_valid:bool | pg_input_is_valid:bool | pg_input_is_valid:bool
+--> t | f | f
 SELECT pg_input_is_valid('1', 'int FROM t');
+--> ERROR 42601
 
 -- Nested counts that multiply to more than a thousand.
 SELECT s ~ '^([a-z0-9-]{1,63}\.){1,127}[a-z]{2,}$', regexp_match(s, '(([a-z]{1,63})\.){1,127}'), regexp_replace(s, '(?:\w{1,200}?\.){1,9}?', '', 'g')
 FROM unnest('{www.example.org,no_dots,é.b.c}'::text[]) s;
+--> ?column?:bool | regexp_match:_text | regexp_replace:text
+--> f | NULL | no_dots
+--> f | {b.,b} | c
+--> t | {example.,example} | org
+SELECT pg_input_is_valid('1', 'int restrict');
+--> ERROR 42601

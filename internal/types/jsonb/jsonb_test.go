@@ -100,3 +100,12 @@ func checkAlike(t *testing.T, v Value, written Text) {
 		}
 	}
 }
+
+func TestWritingStopsAtItsLimit(t *testing.T) {
+	v := mustParse(t, `{"a": [`+strings.Repeat("1e-999, ", 1000)+`0], "b": 1e-999}`)
+	for _, level := range []int{oneLine, 0} {
+		if n := len(v.append(nil, level, 5000)); n <= 5000 || n > 7000 {
+			t.Errorf("it wrote %d bytes at level %d", n, level)
+		}
+	}
+}
