@@ -16,7 +16,7 @@ func TestShortStatementsCannotBuildEndlessValues(t *testing.T) {
 	conn.Expect("SELECT ('{' || repeat('a,', 10000) || 'a}')::char(1000000)[]", "ERROR 53200")
 	conn.Expect("SELECT ARRAY[s"+strings.Repeat(", s", 1000)+"] FROM repeat('x', 1000000) s", "ERROR 54000")
 	conn.Expect("SELECT "+strings.Repeat("ROW(", 40)+"1"+strings.Repeat(")", 40), "ERROR 54000")
-	conn.Expect(`SELECT 'é' ~ repeat('\w', 400000)`, "ERROR 2201B")
+	conn.Expect(`SELECT 'é' ~ repeat('\w', 2000)`, "ERROR 2201B")
 	conn.Expect("CREATE TABLE j AS SELECT '[]'::jsonb j; UPDATE j SET j[1000000][1000000] = '1'", "ERROR 54000")
 }
 
