@@ -21,6 +21,7 @@ const (
 	asHeld encoding = iota
 	integerText
 	scaledText
+	scaledBinary
 	bigEndian32
 	bigEndian64
 	codecText
@@ -36,6 +37,8 @@ func encodingOf(v *vector.Vector, isBinary bool) encoding {
 		return bigEndian32
 	case isBinary && (is(types.KindInt8) || is(types.KindFloat8) || is(types.KindTimestamp) || is(types.KindTimestamptz)):
 		return bigEndian64
+	case isBinary && is(types.KindNumeric) && v.InWords:
+		return scaledBinary
 	case isBinary:
 		return codecBinary
 	case v.Type.IsInteger():
@@ -90,6 +93,8 @@ func appendDataRow(out []byte, columns []encodedColumn, row int, settings *types
 			out = strconv.AppendInt(out, column.Words[row], 10)
 		case scaledText:
 			out = decimal.New(column.Words[row], column.Scale).Append(out)
+		case scaledBinary:
+			out = decimal.New(column.Words[row], column.Scale).AppendWire(out)
 		case bigEndian32:
 			out = binary.BigEndian.AppendUint32(out, uint32(column.Words[row]))
 		case bigEndian64:

@@ -21,6 +21,9 @@ const (
 
 // AppendWire appends d in the binary form of PostgreSQL's protocol.
 func (d Decimal) AppendWire(dst []byte) []byte {
+	if coefficient, ok := d.Small(); ok && coefficient != 0 {
+		return appendSmallWire(dst, coefficient, d.Scale())
+	}
 	sign := [...]int{notANumber: signNaN, plusInfinity: signPlusInfinity, minusInfinity: signMinusInfinity}[d.class]
 	var buf [32]byte
 	var digits []byte
@@ -34,9 +37,7 @@ func (d Decimal) AppendWire(dst []byte) []byte {
 		digits = trimZeros(d.appendDigits(append(buf[:0], "000"[:(place+1)*groupDigits-whole]...)))
 		digits = append(digits, "000"[:-len(digits)&3]...)
 	}
-	for _, word := range [...]int{len(digits) / groupDigits, place, sign, d.Scale()} {
-		dst = binary.BigEndian.AppendUint16(dst, uint16(word))
-	}
+	dst = appendWireHeader(dst, len(digits)/groupDigits, place, sign, d.Scale())
 	for ; len(digits) > 0; digits = digits[groupDigits:] {
 		var group uint16
 		for _, digit := range digits[:groupDigits] {
@@ -45,6 +46,39 @@ func (d Decimal) AppendWire(dst []byte) []byte {
 		dst = binary.BigEndian.AppendUint16(dst, group)
 	}
 	return dst
+}
+
+// appendSmallWire divides a coefficient other than 0 into its groups, with no detour through decimal digits.
+func appendSmallWire(dst []byte, coefficient int64, scale int) []byte {
+	// The groups are filled from the last, which is padded so that the point lies between two.
+	var groups [6]uint16
+	first, end, rest := len(groups), len(groups), magnitude(coefficient)
+	if padding := -scale & (groupDigits - 1); padding > 0 {
+		unit := uint64(Pow10[groupDigits-padding])
+		first--
+		groups[first], rest = uint16(rest%unit)*uint16(Pow10[padding]), rest/unit
+	}
+	for ; rest > 0; rest /= 10000 {
+		first--
+		groups[first] = uint16(rest % 10000)
+	}
+	place := end - first - 1 - (scale+groupDigits-1)/groupDigits
+	for groups[end-1] == 0 {
+		end--
+	}
+	sign := signPositive
+	if coefficient < 0 {
+		sign = signNegative
+	}
+	dst = appendWireHeader(dst, end-first, place, sign, scale)
+	for _, group := range groups[first:end] {
+		dst = binary.BigEndian.AppendUint16(dst, group)
+	}
+	return dst
+}
+
+func appendWireHeader(dst []byte, groups, place, sign, scale int) []byte {
+	return binary.BigEndian.AppendUint64(dst, uint64(groups)<<48|uint64(uint16(place))<<32|uint64(sign)<<16|uint64(scale))
 }
 
 // ParseWire reads the binary form of PostgreSQL's protocol.

@@ -2,6 +2,7 @@ package decimal
 
 import (
 	"bytes"
+	"encoding/hex"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -149,4 +150,20 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q does not read back", text)
 		}
 	})
+}
+
+func TestWireFormHasNoSpareGroups(t *testing.T) {
+	for text, want := range map[string]string{
+		"0.00":                  "0000000000000002",
+		"0.0000005":             "0001fffe000000070032",
+		"-12.30":                "0002000040000002000c0bb8",
+		"100000000.0000":        "00010002000000040001",
+		"-9223372036854775808":  "0005000440000000039a0d2c0170156516b0",
+		"922337203685477580.7":  "0006000400000001005c092107f421631d9c1b58",
+		"9223372036854775808.0": "0005000400000001039a0d2c0170156516b0",
+	} {
+		if got := hex.EncodeToString(mustParse(t, text).AppendWire(nil)); got != want {
+			t.Errorf("%s is sent as %s", text, got)
+		}
+	}
 }
