@@ -132,6 +132,9 @@ func (s *Snapshot) maySearch(schema *Schema) bool {
 
 // CheckSearch fails with 42501 if there is a schema of the name in which names may not be looked up.
 func (s *Snapshot) CheckSearch(schemaName string) error {
+	if schemaName == "" {
+		return nil
+	}
 	if schema := s.Schema(schemaName); schema != nil && !s.maySearch(schema) {
 		return Denied(schema)
 	}

@@ -39,8 +39,13 @@ func nameOf(o Object) name {
 }
 
 func compareNames(a, b name) int {
-	return cmp.Or(cmp.Compare(a.schema, b.schema), strings.Compare(a.name, b.name),
-		cmp.Compare(a.space, b.space), strings.Compare(a.overload, b.overload))
+	if a.schema != b.schema {
+		return cmp.Compare(a.schema, b.schema)
+	}
+	if order := strings.Compare(a.name, b.name); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.space, b.space), strings.Compare(a.overload, b.overload))
 }
 
 func emptyState() *state {

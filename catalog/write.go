@@ -68,6 +68,7 @@ type rival struct {
 
 // survey returns a table's committed rows and its other writers. It is called with the database's lock.
 func (tx *Tx) survey(table OID) (committed *store.Version, rivals []rival) {
+	rivals = make([]rival, 0, len(tx.db.writers))
 	for other, published := range tx.db.writers {
 		if delta := published.rows.get(table); delta != nil && other != tx {
 			rivals = append(rivals, rival{other, published, delta})

@@ -185,6 +185,9 @@ func (r *reader) prepare(cr *columnReader, c *Column) (err error) {
 
 // each reads every batch in turn.
 func (s *scan) each(visit func(*vector.Batch) error) error {
+	if len(s.morsels) == 0 {
+		return nil
+	}
 	// The segments' files are unmapped once nothing refers to them.
 	defer runtime.KeepAlive(s)
 	r := s.NewReader()
