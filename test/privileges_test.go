@@ -256,3 +256,20 @@ func TestWhoSeesAndStopsWhom(t *testing.T) {
 	ann.Expect(fmt.Sprintf("SELECT pg_terminate_backend(%d)", bob.PgConn().PID()), denied)
 	ann.Expect(cancel(server.ConnectAs("ann")), "t")
 }
+
+func TestTheCatalogShowsGrantsOnAGoSource(t *testing.T) {
+	t.Parallel()
+	server := servertest.Start(t, penstock.Options{
+		Extensions: []udf.Extension{udf.Source("ticks", func(*struct{}, context.Context, func(tick) bool) error { return nil })},
+	})
+	admin := server.Connect()
+	ann := newUser(server, admin, "ann")
+	const shown = `SELECT relacl, has_table_privilege(oid, 'SELECT'), has_function_privilege(oid, 'EXECUTE'),
+		(SELECT count(*) FROM information_schema.tables WHERE table_name = relname),
+		(SELECT count(*) FROM information_schema.table_privileges WHERE table_name = relname),
+		(SELECT count(*) FROM information_schema.column_privileges WHERE table_name = relname)
+		FROM pg_class WHERE relname = 'ticks'`
+	ann.Expect(shown, "NULL | f | t | 0 | 0 | 0")
+	admin.Run("GRANT SELECT ON ticks TO ann; REVOKE EXECUTE ON FUNCTION ticks FROM PUBLIC")
+	ann.Expect(shown, "{penstock=arwdDxt/penstock,ann=r/penstock} | t | f | 1 | 1 | 1")
+}

@@ -189,7 +189,7 @@ var classRelations = []definition{
 			"relhastriggers": func(c class) any { return r.hasTriggers(c) },
 			"relispopulated": func(c class) any { return !relationOf(c).Unpopulated },
 			"relreplident":   func(c class) any { return choose(accessMethod(c) == heapMethod && !isSystem(c), "d", "n") },
-			"relacl":         func(c class) any { return r.acl(c) },
+			"relacl":         func(c class) any { return r.acl(r.classSubject(c)) },
 			"reloptions":     func(c class) any { return options(c) },
 		})
 	}},

@@ -76,13 +76,26 @@ func isSystemSchema(oid catalog.OID) bool {
 	return oid == catalog.SystemSchema || oid == catalog.InformationSchema
 }
 
-// Subject returns the object whose privileges apply to a row of pg_class or pg_proc, or nil.
-func (c *Catalog) Subject(snapshot *catalog.Snapshot, oid catalog.OID) catalog.Object {
+// Subject returns the object whose privileges apply to an OID, or nil. The OID of a Go source is that of both
+// its function and its table, and class says which is meant.
+func (c *Catalog) Subject(snapshot *catalog.Snapshot, class catalog.Class, oid catalog.OID) catalog.Object {
 	if o := snapshot.Object(oid); o != nil {
 		return o
 	}
-	if f := c.compiled().byOID[oid]; f != nil {
+	switch f := c.compiled().byOID[oid]; {
+	case f == nil:
+		return nil
+	case class == catalog.RelationClass && c.server.Extensions.IsSource(f.Name):
+		return catalog.GoSource(f.Name)
+	default:
 		return catalog.GoFunction(f.Name)
 	}
-	return nil
+}
+
+func (r *reader) classSubject(c class) catalog.Object {
+	return r.Subject(r.Snapshot, catalog.RelationClass, c.Head().OID)
+}
+
+func (r *reader) routineSubject(f *routine) catalog.Object {
+	return r.Subject(r.Snapshot, catalog.FunctionClass, f.OID)
 }

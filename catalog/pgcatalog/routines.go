@@ -154,7 +154,7 @@ var routineRelations = []definition{
 			"proargnames":    parameterNames,
 			"proargdefaults": func(f *routine) any { return unlessEmpty(strings.Join(f.defaults(), ", ")) },
 			"prosrc":         func(f *routine) any { return r.routineSource(f) },
-			"proacl":         func(f *routine) any { return r.acl(r.Subject(r.Snapshot, f.OID)) },
+			"proacl":         func(f *routine) any { return r.acl(r.routineSubject(f)) },
 		})
 	}},
 	{"pg_aggregate", 2600, `

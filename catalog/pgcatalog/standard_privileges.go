@@ -43,13 +43,13 @@ func privilegeRows[T any](r *reader, privileges []privilege[T], owner func(T) ca
 func ownerOf(c class) catalog.OID { return c.Head().Owner }
 
 func tablePrivilegeRows(r *reader) rows {
-	privileges := privilegesOn(r, r.knownTables(), func(c class) catalog.ACL { return r.Access(c).ACL })
+	privileges := privilegesOn(r, r.knownTables(), func(c class) catalog.ACL { return r.Access(r.classSubject(c)).ACL })
 	return privilegeRows(r, privileges, ownerOf, named[class](r, "table_schema", "table_name", ""))
 }
 
 func columnPrivilegeRows(r *reader) rows {
 	privileges := privilegesOn(r, r.attributesOf(r.knownTables()), func(a attribute) catalog.ACL {
-		access := r.Access(a.class)
+		access := r.Access(r.classSubject(a.class))
 		acl := access.Columns[a.Number]
 		for _, g := range access.ACL {
 			g.Privileges &= catalog.ColumnPrivileges
@@ -62,7 +62,7 @@ func columnPrivilegeRows(r *reader) rows {
 }
 
 func routinePrivilegeRows(r *reader) rows {
-	privileges := privilegesOn(r, r.routines(), func(f *routine) catalog.ACL { return r.Access(r.Subject(r.Snapshot, f.OID)).ACL })
+	privileges := privilegesOn(r, r.routines(), func(f *routine) catalog.ACL { return r.Access(r.routineSubject(f)).ACL })
 	return privilegeRows(r, privileges, func(f *routine) catalog.OID { return f.Owner }, r.routineNames())
 }
 

@@ -11,7 +11,7 @@ import (
 
 func (r *reader) knownRoutines() []*routine {
 	return slices.DeleteFunc(r.routines(), func(f *routine) bool {
-		return f.language != internalLanguage && !r.ActsAs(r.Role, f.Owner) && !r.May(r.Role, r.Subject(r.Snapshot, f.OID), catalog.ExecutePrivilege)
+		return f.language != internalLanguage && !r.ActsAs(r.Role, f.Owner) && !r.May(r.Role, r.routineSubject(f), catalog.ExecutePrivilege)
 	})
 }
 

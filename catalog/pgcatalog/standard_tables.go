@@ -12,7 +12,7 @@ import (
 
 // held returns the role's privileges on a class or, unless column is 0, on a column of it.
 func (r *reader) held(c class, column int) catalog.Privilege {
-	privileges, _ := r.Held(r.Role, r.Subject(r.Snapshot, c.Head().OID), column)
+	privileges, _ := r.Held(r.Role, r.classSubject(c), column)
 	return privileges
 }
 

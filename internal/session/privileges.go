@@ -192,9 +192,5 @@ func (q inquiry) subject(class catalog.Class) (catalog.Object, error) {
 	if oid == catalog.DatabaseOID {
 		return catalog.TheDatabase(), nil
 	}
-	o := e.system.Subject(s, oid)
-	if o != nil && class == catalog.RelationClass && s.Object(oid) == nil && e.extensions.IsSource(o.Head().Name) {
-		return catalog.GoSource(o.Head().Name), nil
-	}
-	return o, nil
+	return e.system.Subject(s, class, oid), nil
 }
