@@ -34,8 +34,7 @@ func (d *Definition) Tree() (*pg.Node, error) {
 		statements, err := sqlparse.Parse(text)
 		switch {
 		case err != nil:
-			failure := *sqlerr.From(err)
-			failure.Offset, d.err = 0, &failure
+			d.err = sqlerr.Unlocated(err)
 		case len(statements) != 1:
 			d.err = sqlerr.Unsupported("a definition of %d statements", len(statements))
 		case d.IsExpression:

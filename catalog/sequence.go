@@ -137,12 +137,15 @@ func (tx *Tx) CurrentValue(s *Sequence) (int64, error) {
 	return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "%s is not yet defined in this session", what)
 }
 
-// relation shows the sequence as the table of one row that SELECT reads.
+// SequenceColumns are those of the one row that SELECT reads from a sequence.
+var SequenceColumns = []Column{
+	{Number: 1, Name: "last_value", Type: types.Int8, NotNull: true},
+	{Number: 2, Name: "log_cnt", Type: types.Int8, NotNull: true},
+	{Number: 3, Name: "is_called", Type: types.Bool, NotNull: true},
+}
+
 func (s *Sequence) relation() *Relation {
-	r := &Relation{Header: s.Header, Kind: External}
-	r.AddColumn(Column{Name: "last_value", Type: types.Int8})
-	r.AddColumn(Column{Name: "log_cnt", Type: types.Int8})
-	r.AddColumn(Column{Name: "is_called", Type: types.Bool})
+	r := &Relation{Header: s.Header, Kind: External, Columns: SequenceColumns, LastColumn: len(SequenceColumns)}
 	r.Open = func(snapshot *Snapshot) (source.Table, error) {
 		return source.Computed(r.Fields(), 1, func(context.Context) (*vector.Batch, error) {
 			last, called := snapshot.tx.Position(s)

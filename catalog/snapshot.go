@@ -55,9 +55,6 @@ func (s *Snapshot) WithScope(scope Scope) *Snapshot {
 	return &c
 }
 
-// SameObjects reports whether both snapshots have the same catalog, whatever their rows.
-func (s *Snapshot) SameObjects(other *Snapshot) bool { return s.objects == other.objects }
-
 // Object returns the object of an OID, or nil.
 func (s *Snapshot) Object(oid OID) Object { return s.objects.byOID.get(oid) }
 

@@ -11,12 +11,6 @@ type attribute struct {
 	*catalog.Column
 }
 
-var sequenceColumns = []catalog.Column{
-	{Number: 1, Name: "last_value", Type: types.Int8, NotNull: true},
-	{Number: 2, Name: "log_cnt", Type: types.Int8, NotNull: true},
-	{Number: 3, Name: "is_called", Type: types.Bool, NotNull: true},
-}
-
 func numbered(fields []types.Field) []catalog.Column {
 	var r catalog.Relation
 	for _, f := range fields {
@@ -28,7 +22,7 @@ func numbered(fields []types.Field) []catalog.Column {
 func (r *reader) columns(c class) []catalog.Column {
 	switch c := c.(type) {
 	case *catalog.Sequence:
-		return sequenceColumns
+		return catalog.SequenceColumns
 	case *catalog.Index:
 		table := r.tableOf(c)
 		fields := table.Fields()

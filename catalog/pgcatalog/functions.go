@@ -195,7 +195,7 @@ var sizeFunctions = []function{
 		return when(relationOf(c).IsStored(), c.Head().OID)
 	})},
 	{"pg_relation_filepath", "regclass", "text", "NULL, as a table has many files", always(nil)},
-	{"pg_indexes_size", "regclass", "int8", "0, as indexes are held in memory", always(0)},
+	{"pg_indexes_size", "regclass", "int8", "0, as the size of indexes is not counted", always(0)},
 	{"pg_database_size", "name|oid", "int8", "the bytes that all tables take", databaseSize},
 	{"pg_tablespace_size", "name|oid", "int8", "the bytes that all tables take", databaseSize},
 	{"pg_stat_get_live_tuples", "oid", "int8", "the rows of a table", ofClass(func(r *reader, c class, _ arguments) any { return max(r.rowCount(c), 0) })},

@@ -135,13 +135,6 @@ func (r *reader) unqualifiedOID(kind types.Kind, text string) (catalog.OID, erro
 	return 0, noSchema(parts[0])
 }
 
-// withoutPosition is for an error in a text that is a value, and no part of the statement.
-func withoutPosition(err error) error {
-	e := *sqlerr.From(err)
-	e.Offset = 0
-	return &e
-}
-
 func (r *reader) typeOID(text string) (catalog.OID, error) {
 	name, err := sqlparse.TypeName(text)
 	if err != nil {
@@ -159,7 +152,7 @@ func (r *reader) typeOID(text string) (catalog.OID, error) {
 	if oid, notFound := r.ObjectOID(types.KindRegclass, text); notFound == nil && hasRowType(r.class(oid)) {
 		return oid ^ rowTypeBit, nil
 	}
-	return 0, withoutPosition(err)
+	return 0, sqlerr.Unlocated(err)
 }
 
 // argumentOIDs reads the types of a signature, up to and with its closing parenthesis.

@@ -78,9 +78,14 @@ func secretsFromEnvironment() map[string][]byte {
 	return secrets
 }
 
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && isatty.IsTerminal(file.Fd())
+}
+
 // newLogger writes for people to a terminal, and JSON lines to anything else.
 func newLogger(w io.Writer, level string) zerolog.Logger {
-	if file, ok := w.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
+	if isTerminal(w) {
 		w = zerolog.ConsoleWriter{Out: w, TimeFormat: time.TimeOnly}
 	}
 	parsed, _ := zerolog.ParseLevel(level) // the flag takes only its choices

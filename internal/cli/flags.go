@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/penstockdb/penstock/internal/pipeline"
 )
 
 // size is a flag for a number of bytes. As in PostgreSQL, a kB is 1024 of them.
@@ -67,3 +69,22 @@ func (c *choice) Set(text string) error {
 
 func (c *choice) String() string { return c.value }
 func (c *choice) Type() string   { return strings.Join(c.choices, "|") }
+
+// parameters is the flag that gives a pipeline its parameters.
+type parameters []string
+
+func (p *parameters) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar((*[]string)(p), "param", nil, "a parameter of the pipeline, as `name=value`; repeatable")
+}
+
+func (p parameters) load(path string) (*pipeline.Pipeline, error) {
+	arguments := map[string]string{}
+	for _, pair := range p {
+		name, text, ok := strings.Cut(pair, "=")
+		if _, repeated := arguments[name]; !ok || repeated {
+			return nil, fmt.Errorf("--param %s: give each parameter once, as name=value", name)
+		}
+		arguments[name] = text
+	}
+	return pipeline.Load(path, arguments)
+}

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -102,5 +103,21 @@ func (p *jsonPrinter) Complete(string) (err error) {
 		_, err = p.out.WriteString("\n]\n")
 	}
 	p.row = nil
+	return err
+}
+
+// linePrinter prints rows of one text as they are, so that a plan can be piped on.
+type linePrinter struct {
+	notices
+	out *bufio.Writer
+}
+
+func (*linePrinter) Describe([]wire.Column) error { return nil }
+func (*linePrinter) Complete(string) error        { return nil }
+
+func (p *linePrinter) Rows(_ []wire.Column, rows *vector.Batch, _ *types.Settings) (err error) {
+	for i := 0; i < rows.Len && err == nil; i++ {
+		_, err = fmt.Fprintln(p.out, printable(rows.Cols[0].Value(i).Bytes))
+	}
 	return err
 }

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/mattn/go-isatty"
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/penstockdb/penstock/internal/bulk"
+	"github.com/penstockdb/penstock/internal/pipeline"
 	"github.com/penstockdb/penstock/internal/session"
 )
 
@@ -26,7 +26,7 @@ func showCopyProgress(w io.Writer, engine *session.Engine) (stop func()) {
 
 // redraw calls draw at intervals if w is a terminal, and then erase once stop is called.
 func redraw(w io.Writer, draw, erase func()) (stop func()) {
-	if file, ok := w.(*os.File); !ok || !isatty.IsTerminal(file.Fd()) {
+	if !isTerminal(w) {
 		return func() {}
 	}
 	done := make(chan struct{})
@@ -81,4 +81,17 @@ func (d *progressDisplay) show(p *bulk.Progress) {
 	}
 	d.bar.Describe(fmt.Sprintf("COPY %d rows", p.Rows.Load()))
 	_ = d.bar.Set64(p.Bytes.Load())
+}
+
+// showOutputProgress shows on a terminal how far each output is. How many rows are to come is not known.
+func showOutputProgress(w io.Writer, outputs []*pipeline.Output) (stop func()) {
+	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetRenderBlankState(false))
+	return redraw(w, func() {
+		var parts []string
+		for _, o := range outputs {
+			parts = append(parts, describeOutput(o))
+		}
+		bar.Describe(strings.Join(parts, ", "))
+		_ = bar.Add(1)
+	}, func() { _ = bar.Clear() })
 }

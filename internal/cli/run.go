@@ -5,19 +5,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/penstockdb/penstock/internal/extension"
 	"github.com/penstockdb/penstock/internal/pipeline"
 	"github.com/penstockdb/penstock/internal/session"
-	"github.com/penstockdb/penstock/internal/types"
-	"github.com/penstockdb/penstock/internal/vector"
-	"github.com/penstockdb/penstock/wire"
 )
 
 // runner is the run command.
@@ -58,25 +53,6 @@ The whole file is checked first. Each PATH becomes a table named after it. Files
 	flags.BoolVar(&r.schema, "schema", false, "print the JSON Schema of this program's pipelines, for an editor")
 	r.database = addDatabaseFlags(cmd, extensions, "", "warn")
 	return cmd
-}
-
-// parameters is the flag that gives a pipeline its parameters.
-type parameters []string
-
-func (p *parameters) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar((*[]string)(p), "param", nil, "a parameter of the pipeline, as `name=value`; repeatable")
-}
-
-func (p parameters) load(path string) (*pipeline.Pipeline, error) {
-	arguments := map[string]string{}
-	for _, pair := range p {
-		name, text, ok := strings.Cut(pair, "=")
-		if _, repeated := arguments[name]; !ok || repeated {
-			return nil, fmt.Errorf("--param %s: give each parameter once, as name=value", name)
-		}
-		arguments[name] = text
-	}
-	return pipeline.Load(path, arguments)
 }
 
 func (r *runner) run(cmd *cobra.Command, args []string) error {
@@ -134,33 +110,4 @@ func describeOutput(o *pipeline.Output) string {
 		name = "table " + name
 	}
 	return fmt.Sprintf("%d %s to %s", rows, noun, name)
-}
-
-// showOutputProgress shows on a terminal how far each output is. How many rows are to come is not known.
-func showOutputProgress(w io.Writer, outputs []*pipeline.Output) (stop func()) {
-	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetRenderBlankState(false))
-	return redraw(w, func() {
-		var parts []string
-		for _, o := range outputs {
-			parts = append(parts, describeOutput(o))
-		}
-		bar.Describe(strings.Join(parts, ", "))
-		_ = bar.Add(1)
-	}, func() { _ = bar.Clear() })
-}
-
-// linePrinter prints rows of one text as they are, so that a plan can be piped on.
-type linePrinter struct {
-	notices
-	out *bufio.Writer
-}
-
-func (*linePrinter) Describe([]wire.Column) error { return nil }
-func (*linePrinter) Complete(string) error        { return nil }
-
-func (p *linePrinter) Rows(_ []wire.Column, rows *vector.Batch, _ *types.Settings) (err error) {
-	for i := 0; i < rows.Len && err == nil; i++ {
-		_, err = fmt.Fprintln(p.out, printable(rows.Cols[0].Value(i).Bytes))
-	}
-	return err
 }

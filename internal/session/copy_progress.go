@@ -1,6 +1,9 @@
 package session
 
-import "github.com/penstockdb/penstock/internal/bulk"
+import (
+	"github.com/penstockdb/penstock/catalog"
+	"github.com/penstockdb/penstock/internal/bulk"
+)
 
 const copyProgressColumns = `
 	pid int4, datid oid, datname name, relid oid, command text, type text,
@@ -27,7 +30,7 @@ func (s *Session) copyProgressRows() (rows []row) {
 		if c == nil {
 			continue
 		}
-		r := row{"pid": number(other.id), "datid": number(databaseOID), "datname": text(DatabaseName)}
+		r := row{"pid": number(other.id), "datid": number(catalog.DatabaseOID), "datname": text(DatabaseName)}
 		if rows = append(rows, r); !oversees(other.user.oid) {
 			continue
 		}

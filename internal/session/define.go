@@ -1,6 +1,8 @@
 package session
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -8,6 +10,7 @@ import (
 
 	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/ddl"
+	"github.com/penstockdb/penstock/internal/session/settings"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/wire"
 )
@@ -49,7 +52,7 @@ func (x *execution) define(node *pg.Node, run queryRunner) (tag string, err erro
 }
 
 func (x *execution) createTableAsExecute(node *pg.Node, execute *pg.ExecuteStmt, run queryRunner) (string, error) {
-	if err := x.become(execute); err != nil {
+	if err := x.substitute(execute); err != nil {
 		return "", err
 	}
 	if x.statement.Node.GetSelectStmt() == nil {
@@ -58,5 +61,39 @@ func (x *execution) createTableAsExecute(node *pg.Node, execute *pg.ExecuteStmt,
 	create := proto.Clone(node).(*pg.Node)
 	create.GetCreateTableAsStmt().Query = x.statement.Node
 	tag, err := x.define(create, run)
-	return tag, withoutPosition(err)
+	return tag, sqlerr.Unlocated(err)
+}
+
+// SessionRole implements ddl.Session.
+func (x *execution) SessionRole() catalog.OID { return x.settings.Identity.Session.OID }
+
+var md5Hash = regexp.MustCompile(`^md5[0-9a-f]{32}$`)
+
+// Verifier implements ddl.Session.
+func (*execution) Verifier(password string) (string, error) {
+	switch {
+	case md5Hash.MatchString(password):
+		return "", sqlerr.Unsupported("a password hashed with MD5")
+	case wire.IsVerifier(password):
+		return password, nil
+	default:
+		return wire.NewVerifier(password)
+	}
+}
+
+// Setting implements ddl.Session.
+func (x *execution) Setting(stmt *pg.VariableSetStmt) (name, value string, err error) {
+	definition := settings.Find(strings.ToLower(stmt.Name))
+	switch stmt.Kind {
+	case pg.VariableSetKind_VAR_SET_MULTI:
+		return "", "", sqlerr.Unsupported("SET %s for a role", stmt.Name)
+	case pg.VariableSetKind_VAR_SET_VALUE:
+		value, err = x.settingValue(definition, stmt.Args)
+	case pg.VariableSetKind_VAR_SET_CURRENT:
+		value, _ = x.settings.Show(stmt.Name)
+	default:
+		return definition.Name, "", nil
+	}
+	_, invalid := x.settings.With(definition.Name, value)
+	return definition.Name, value, cmp.Or(err, invalid)
 }

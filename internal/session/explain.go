@@ -128,10 +128,10 @@ func (e *explanation) statement(node *pg.Node) error {
 	x := e.x
 	switch {
 	case node.GetExecuteStmt() != nil:
-		if err := x.become(node.GetExecuteStmt()); err != nil {
+		if err := x.substitute(node.GetExecuteStmt()); err != nil {
 			return err
 		}
-		return withoutPosition(e.statement(x.statement.Node))
+		return sqlerr.Unlocated(e.statement(x.statement.Node))
 	case node.GetDeclareCursorStmt() != nil:
 		return e.statement(node.GetDeclareCursorStmt().Query)
 	case node.GetCreateTableAsStmt() != nil && !e.analyze:

@@ -1,14 +1,9 @@
 package session
 
 import (
-	"cmp"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
-
-	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/session/settings"
@@ -147,38 +142,4 @@ func (x *execution) maySignal(other catalog.OID) error {
 	default:
 		return s.RequireRole(s.Role, catalog.SignalBackend, "signal another role's session")
 	}
-}
-
-// SessionRole implements ddl.Session.
-func (x *execution) SessionRole() catalog.OID { return x.settings.Identity.Session.OID }
-
-var md5Hash = regexp.MustCompile(`^md5[0-9a-f]{32}$`)
-
-// Verifier implements ddl.Session.
-func (*execution) Verifier(password string) (string, error) {
-	switch {
-	case md5Hash.MatchString(password):
-		return "", sqlerr.Unsupported("a password hashed with MD5")
-	case wire.IsVerifier(password):
-		return password, nil
-	default:
-		return wire.NewVerifier(password)
-	}
-}
-
-// Setting implements ddl.Session.
-func (x *execution) Setting(stmt *pg.VariableSetStmt) (name, value string, err error) {
-	definition := settings.Find(strings.ToLower(stmt.Name))
-	switch stmt.Kind {
-	case pg.VariableSetKind_VAR_SET_MULTI:
-		return "", "", sqlerr.Unsupported("SET %s for a role", stmt.Name)
-	case pg.VariableSetKind_VAR_SET_VALUE:
-		value, err = x.settingValue(definition, stmt.Args)
-	case pg.VariableSetKind_VAR_SET_CURRENT:
-		value, _ = x.settings.Show(stmt.Name)
-	default:
-		return definition.Name, "", nil
-	}
-	_, invalid := x.settings.With(definition.Name, value)
-	return definition.Name, value, cmp.Or(err, invalid)
 }

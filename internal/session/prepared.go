@@ -131,8 +131,8 @@ func (x *execution) prepare(stmt *pg.PrepareStmt) error {
 	return x.addPrepared(stmt.Name, p)
 }
 
-// become makes the execution that of the statement that EXECUTE names, with the arguments as its parameters.
-func (x *execution) become(stmt *pg.ExecuteStmt) error {
+// substitute makes the execution that of the statement that EXECUTE names, with the arguments as its parameters.
+func (x *execution) substitute(stmt *pg.ExecuteStmt) error {
 	p, err := x.session.findPrepared(stmt.Name)
 	if err != nil {
 		return err
@@ -167,21 +167,11 @@ func (x *execution) become(stmt *pg.ExecuteStmt) error {
 }
 
 func (x *execution) executePrepared(stmt *pg.ExecuteStmt) (string, error) {
-	if err := x.become(stmt); err != nil {
+	if err := x.substitute(stmt); err != nil {
 		return "", err
 	}
 	tag, err := x.execute()
-	return tag, withoutPosition(err)
-}
-
-// withoutPosition is for an error in a text other than the one that the client has just sent.
-func withoutPosition(err error) error {
-	if err == nil {
-		return nil
-	}
-	e := *sqlerr.From(err)
-	e.Offset = 0
-	return &e
+	return tag, sqlerr.Unlocated(err)
 }
 
 func (s *Session) deallocate(stmt *pg.DeallocateStmt) (string, error) {

@@ -69,4 +69,10 @@ func (x *execution) sendRows(columns []wire.Column, rows [][]types.Value) error 
 	return x.out.add(batchOf(columnTypes(columns), rows))
 }
 
-func text(s string) types.Value { return types.BytesValue(s) }
+func textColumns(names ...string) []wire.Column {
+	columns := make([]wire.Column, len(names))
+	for i, name := range names {
+		columns[i] = wire.Column{Name: name, Type: types.Text}
+	}
+	return columns
+}

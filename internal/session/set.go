@@ -6,13 +6,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/session/settings"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/logical/bind"
 	"github.com/penstockdb/penstock/sqlparse"
-	"github.com/penstockdb/penstock/wire"
 )
 
 func (x *execution) set(stmt *pg.VariableSetStmt) (string, error) {
@@ -98,68 +96,4 @@ func constantText(c *pg.A_Const) string {
 	default:
 		return c.GetSval().GetSval()
 	}
-}
-
-func textColumns(names ...string) []wire.Column {
-	columns := make([]wire.Column, len(names))
-	for i, name := range names {
-		columns[i] = wire.Column{Name: name, Type: types.Text}
-	}
-	return columns
-}
-
-func (x *execution) showColumns(stmt *pg.VariableShowStmt) ([]wire.Column, error) {
-	if stmt.Name == "all" {
-		return textColumns("name", "setting", "description"), nil
-	}
-	if _, ok := x.settings.Show(stmt.Name); !ok {
-		return nil, settings.Unrecognized(stmt.Name)
-	}
-	return textColumns(settings.Find(stmt.Name).Name), nil
-}
-
-func (x *execution) show(stmt *pg.VariableShowStmt) (string, error) {
-	columns, err := x.showColumns(stmt)
-	if err != nil {
-		return "", err
-	}
-	if value, ok := x.settings.Show(stmt.Name); ok {
-		return "SHOW", x.sendRows(columns, [][]types.Value{{text(value)}})
-	}
-	var rows [][]types.Value
-	for _, definition := range settings.All() {
-		if value, _ := x.settings.Show(definition.Name); !definition.Hidden {
-			rows = append(rows, []types.Value{text(definition.Name), text(value), text(definition.Help)})
-		}
-	}
-	return "SHOW", x.sendRows(columns, rows)
-}
-
-func (x *execution) discard(stmt *pg.DiscardStmt) (string, error) {
-	s := x.session
-	discardTemporary := func(snapshot *catalog.Snapshot) error { return snapshot.Tx().DiscardTemporary() }
-	switch stmt.Target {
-	case pg.DiscardMode_DISCARD_PLANS:
-		return "DISCARD PLANS", nil
-	case pg.DiscardMode_DISCARD_SEQUENCES:
-		s.conn.DiscardSequences()
-		return "DISCARD SEQUENCES", nil
-	case pg.DiscardMode_DISCARD_TEMP:
-		return "DISCARD TEMP", x.withSnapshot(discardTemporary)
-	}
-	if s.tx.isBlock() {
-		return "", sqlerr.New(sqlerr.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
-	}
-	s.closeCursors()
-	s.deallocateAll()
-	s.conn.DiscardSequences()
-	if err := x.withSnapshot(func(snapshot *catalog.Snapshot) error {
-		// A session that is read-only by default must still be fit to reuse.
-		snapshot.Tx().ReadOnly = false
-		return discardTemporary(snapshot)
-	}); err != nil {
-		return "", err
-	}
-	s.variables.restore(variableState{s.variables.initial, s.variables.initial})
-	return "DISCARD ALL", s.commit()
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -14,13 +13,9 @@ import (
 	"github.com/penstockdb/penstock/internal/session/settings"
 	"github.com/penstockdb/penstock/internal/source"
 	"github.com/penstockdb/penstock/internal/types"
-	"github.com/penstockdb/penstock/internal/types/datetime"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/wire"
 )
-
-// databaseOID is the OID of the one database.
-const databaseOID = 5
 
 var hiddenQuery = text("<insufficient privilege>")
 
@@ -66,23 +61,6 @@ func systemView(name, declaration string, produce func(reader *Session) []row) *
 		Header: catalog.Header{Schema: catalog.SystemSchema, Name: name},
 		Open:   func(*catalog.Snapshot) (source.Table, error) { return table, nil },
 	}
-}
-
-func number[T int | int64 | uint16 | uint32](n T) types.Value { return types.WordValue(int64(n)) }
-
-func instant(t time.Time) types.Value {
-	if t.IsZero() {
-		return types.Null
-	}
-	return types.WordValue(datetime.FromTime(t))
-}
-
-func arrayOf[T any](items []T, value func(T) types.Value) types.Value {
-	values := make([]types.Value, len(items))
-	for i, item := range items {
-		values[i] = value(item)
-	}
-	return types.ArrayValue(values)
 }
 
 const settingsColumns = `
@@ -141,7 +119,7 @@ func (s *Session) activityRows() (rows []row) {
 	oversees := s.oversees()
 	for _, other := range s.engine.Sessions() {
 		r := row{
-			"datid": number(databaseOID), "datname": text(DatabaseName), "pid": number(other.id),
+			"datid": number(catalog.DatabaseOID), "datname": text(DatabaseName), "pid": number(other.id),
 			"usesysid": number(other.user.oid), "usename": text(other.user.name),
 			"application_name": text(other.variables.get().ApplicationName), "query": hiddenQuery,
 		}
@@ -183,7 +161,7 @@ func (s *Session) statementsRows() (rows []row) {
 		// Even another role's row counts can tell of data that the reader may not see.
 		if oversees(t.role) {
 			rows = append(rows, row{
-				"userid": number(t.role), "dbid": number(databaseOID), "toplevel": types.BoolValue(true),
+				"userid": number(t.role), "dbid": number(catalog.DatabaseOID), "toplevel": types.BoolValue(true),
 				"queryid": queryID(t.shape), "query": text(t.shape), "calls": number(t.calls), "rows": number(t.rows),
 				"total_exec_time": types.FloatValue(t.total), "min_exec_time": types.FloatValue(t.least),
 				"max_exec_time": types.FloatValue(t.longest), "mean_exec_time": types.FloatValue(t.mean()),

@@ -52,6 +52,16 @@ func (e *Error) At(location int32) *Error {
 	return &c
 }
 
+// Unlocated returns an error without its position, which lies in a text other than the one that the client has sent.
+func Unlocated(err error) error {
+	if err == nil {
+		return nil
+	}
+	e := *From(err)
+	e.Offset = 0
+	return &e
+}
+
 // In returns a copy whose Position is worked out from the text that Offset points into.
 func (e *Error) In(sql string) *Error {
 	if e.Offset == 0 || e.Position != 0 || e.Offset > len(sql)+1 {
