@@ -37,6 +37,8 @@ func (d *Definition) Tree() (*pg.Node, error) {
 			d.err = sqlerr.Unlocated(err)
 		case len(statements) != 1:
 			d.err = sqlerr.Unsupported("a definition of %d statements", len(statements))
+		case d.IsExpression && len(statements[0].Node.GetSelectStmt().TargetList) != 1:
+			d.err = sqlerr.New(sqlerr.SyntaxError, "a definition is not one expression")
 		case d.IsExpression:
 			d.node = statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val
 		default:

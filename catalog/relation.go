@@ -32,8 +32,9 @@ type Relation struct {
 	Checks      []Check      `json:",omitempty"`
 	ForeignKeys []ForeignKey `json:",omitempty"`
 
-	// Query is a view's SELECT. Its output columns are Columns, by position.
-	Query *Definition `json:",omitempty"`
+	// Query is a view's SELECT. Its output columns are Columns, by position, and it calls them QueryColumns.
+	Query        *Definition `json:",omitempty"`
+	QueryColumns []string    `json:",omitempty"`
 	// Names pins the meaning of Query.
 	Names           []ResolvedName `json:",omitempty"`
 	SecurityBarrier bool           `json:",omitempty"`

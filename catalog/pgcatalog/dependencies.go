@@ -133,7 +133,7 @@ func (r *reader) dependencies() []dependency {
 // inWords is pg_describe_object.
 func (r *reader) inWords(a address) any {
 	switch o := r.Object(a.oid); {
-	case a.catalog == pgClass && r.class(a.oid) != nil:
+	case a.catalog == pgClass && r.class(a.oid) != nil && (a.column == 0 || r.columnName(r.class(a.oid), a.column) != ""):
 		c := r.class(a.oid)
 		noun := choose(relationOf(c).Kind == catalog.External, choose(kindOf(c) == viewKind, "view", "table"), c.Noun())
 		return choose(a.column == 0, "", "column "+r.columnName(c, a.column)+" of ") + noun + " " + r.className(c)
@@ -155,7 +155,7 @@ func (r *reader) inWords(a address) any {
 		return "foreign-data wrapper " + r.server.Wrappers[a.oid-firstWrapper]
 	case a == address{pgExtension, goExtension, 0}:
 		return "extension " + extensionName
-	case o != nil && catalogOf(o) == a.catalog:
+	case o != nil && catalogOf(o) == a.catalog && a.column == 0:
 		return o.Noun() + " " + o.Head().Name
 	}
 	return nil

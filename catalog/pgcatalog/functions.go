@@ -196,7 +196,11 @@ var sizeFunctions = []function{
 	})},
 	{"pg_relation_filepath", "regclass", "text", "NULL, as a table has many files", always(nil)},
 	{"pg_indexes_size", "regclass", "int8", "0, as the size of indexes is not counted", always(0)},
-	{"pg_database_size", "name|oid", "int8", "the bytes that all tables take", databaseSize},
+	{"pg_database_size", "oid", "int8", "the bytes that all tables take", databaseSize},
+	{"pg_database_size", "name", "int8", "the bytes that all tables take", func(r *reader, a arguments) any {
+		_, err := catalog.DatabaseNamed(a.text(0))
+		return orError(databaseSize(r, a), err)
+	}},
 	{"pg_tablespace_size", "name|oid", "int8", "the bytes that all tables take", databaseSize},
 	{"pg_stat_get_live_tuples", "oid", "int8", "the rows of a table", ofClass(func(r *reader, c class, _ arguments) any { return max(r.rowCount(c), 0) })},
 	{"pg_stat_get_numscans", "oid", "int8", "0, as scans are not counted", always(0)},

@@ -76,20 +76,20 @@ func isSystemSchema(oid catalog.OID) bool {
 	return oid == catalog.SystemSchema || oid == catalog.InformationSchema
 }
 
-// Subject returns the object whose privileges apply to an OID, or nil. The OID of a Go source is that of both
-// its function and its table, and class says which is meant.
+// Subject returns the object of a class whose privileges apply to an OID, or nil. RelationClass stands for
+// all of pg_class. The OID of a Go source is that of both its function and its table.
 func (c *Catalog) Subject(snapshot *catalog.Snapshot, class catalog.Class, oid catalog.OID) catalog.Object {
-	if o := snapshot.Object(oid); o != nil {
+	switch o, f := snapshot.Object(oid), c.compiled().byOID[oid]; {
+	case o != nil && (catalog.ClassOf(o) == class || class == catalog.RelationClass && o.Space() == catalog.Relations):
 		return o
-	}
-	switch f := c.compiled().byOID[oid]; {
-	case f == nil:
-		return nil
-	case class == catalog.RelationClass && c.server.Extensions.IsSource(f.Name):
-		return catalog.GoSource(f.Name)
-	default:
+	case class == catalog.DatabaseClass && oid == catalog.DatabaseOID:
+		return catalog.TheDatabase()
+	case class == catalog.FunctionClass && f != nil:
 		return catalog.GoFunction(f.Name)
+	case class == catalog.RelationClass && f != nil && c.server.Extensions.IsSource(f.Name):
+		return catalog.GoSource(f.Name)
 	}
+	return nil
 }
 
 func (r *reader) classSubject(c class) catalog.Object {

@@ -24,11 +24,14 @@ func (r *reader) viewDefinition(c class) any {
 		return " " + view.Query.Text + ";"
 	}
 	text := r.withCurrentNames(view, mentions(tree))
-	if renamesColumns(view, tree.GetSelectStmt()) {
-		names := mapped(view.Columns, func(c catalog.Column) string { return sqlparse.QuoteName(c.Name) })
-		text = "SELECT * FROM (" + text + ") " + sqlparse.QuoteName(view.Name) + "(" + strings.Join(names, ", ") + ")"
+	if names := columnNames(view.Columns); view.QueryColumns != nil && !slices.Equal(names, view.QueryColumns) {
+		text = "SELECT * FROM (" + text + ") " + sqlparse.QuoteName(view.Name) + "(" + strings.Join(mapped(names, sqlparse.QuoteName), ", ") + ")"
 	}
 	return " " + text + ";"
+}
+
+func columnNames(columns []catalog.Column) []string {
+	return mapped(columns, func(c catalog.Column) string { return c.Name })
 }
 
 // mention is a name in a query that may be a relation's.
@@ -45,36 +48,62 @@ func identifiers(nodes []*pg.Node) []string {
 
 // mentions lists the names in FROM and the bare names among the arguments of calls there, but for those of WITH queries.
 func mentions(tree *pg.Node) (found []mention) {
-	var withQueries []string
-	var addArguments func(call *pg.FuncCall)
-	addArguments = func(call *pg.FuncCall) {
-		for _, arg := range call.GetArgs() {
-			if ref := arg.GetColumnRef(); ref != nil {
-				found = append(found, mention{parts: identifiers(ref.Fields), location: ref.Location})
-			}
-			if inner := arg.GetFuncCall(); inner != nil {
-				addArguments(inner)
-			}
-		}
-	}
 	_ = protorange.Range(tree.ProtoReflect(), func(path protopath.Values) error {
-		m, ok := path.Index(-1).Value.Interface().(protoreflect.Message)
-		if !ok {
-			return nil
-		}
-		switch n := m.Interface().(type) {
-		case *pg.CommonTableExpr:
-			withQueries = append(withQueries, n.Ctename)
+		var here []mention
+		switch n := messageOf(path.Index(-1).Value).(type) {
+		case *pg.LockingClause:
+			// FOR UPDATE OF takes aliases, which stay.
+			return protorange.Break
 		case *pg.RangeVar:
 			parts := slices.DeleteFunc([]string{n.Catalogname, n.Schemaname, n.Relname}, func(part string) bool { return part == "" })
-			found = append(found, mention{parts, n.Location, n.Alias == nil})
+			here = []mention{{parts, n.Location, n.Alias == nil}}
 		case *pg.RangeFunction:
-			addArguments(n.Functions[0].GetList().Items[0].GetFuncCall())
+			here = bareArguments(n.Functions[0].GetList().Items[0].GetFuncCall())
 		}
+		found = append(found, slices.DeleteFunc(here, func(m mention) bool { return len(m.parts) == 1 && isWithQuery(m.parts[0], path) })...)
 		return nil
 	})
 	slices.SortFunc(found, func(a, b mention) int { return int(a.location - b.location) })
-	return slices.DeleteFunc(found, func(m mention) bool { return len(m.parts) == 1 && slices.Contains(withQueries, m.parts[0]) })
+	return found
+}
+
+// messageOf returns nil for a part of a tree that is no node.
+func messageOf(v protoreflect.Value) any {
+	if m, ok := v.Interface().(protoreflect.Message); ok {
+		return m.Interface()
+	}
+	return nil
+}
+
+func bareArguments(call *pg.FuncCall) (found []mention) {
+	for _, arg := range call.GetArgs() {
+		if ref := arg.GetColumnRef(); ref != nil {
+			found = append(found, mention{parts: identifiers(ref.Fields), location: ref.Location})
+		}
+		found = append(found, bareArguments(arg.GetFuncCall())...)
+	}
+	return found
+}
+
+// isWithQuery reports whether a name means a WITH query at the end of a path through a tree. Without
+// RECURSIVE, such a query sees only those before it: in WITH t AS (TABLE t), the second t is a table.
+func isWithQuery(name string, path protopath.Values) bool {
+	var within *pg.CommonTableExpr
+	for _, v := range slices.Backward(path.Values) {
+		switch n := messageOf(v).(type) {
+		case *pg.CommonTableExpr:
+			within = n
+		case *pg.SelectStmt:
+			for _, node := range n.WithClause.GetCtes() {
+				if query := node.GetCommonTableExpr(); query == within && !n.WithClause.Recursive {
+					break
+				} else if query.Ctename == name {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (r *reader) withCurrentNames(view *catalog.Relation, mentions []mention) string {
@@ -86,28 +115,37 @@ func (r *reader) withCurrentNames(view *catalog.Relation, mentions []mention) st
 	var text strings.Builder
 	copied := int32(0)
 	for _, m := range mentions {
-		current := r.currentName(view.Names, m)
+		current, isName := r.currentName(view.Names, m)
 		first := slices.IndexFunc(scanned.Tokens, func(t *pg.ScanToken) bool { return t.Start == m.location })
-		if current != "" && first >= 0 {
-			text.WriteString(written[copied:m.location] + current)
-			copied = scanned.Tokens[first+2*len(m.parts)-2].End
+		if current == "" || first < 1 {
+			continue
 		}
+		end := scanned.Tokens[first+2*len(m.parts)-2].End
+		// ONLY and TABLE take nothing but a name.
+		if !isName && scanned.Tokens[first-1].Token == pg.Token_ONLY {
+			first--
+		}
+		if !isName && scanned.Tokens[first-1].Token == pg.Token_TABLE {
+			first, current = first-1, "SELECT * FROM "+current
+		}
+		text.WriteString(written[copied:scanned.Tokens[first].Start] + current)
+		copied = end
 	}
 	return text.String() + written[copied:]
 }
 
 // currentName returns what now gives the relation that a mention meant, with the columns that it had then.
-// It is empty if the mention is of no relation.
-func (r *reader) currentName(names []catalog.ResolvedName, m mention) string {
+// It is empty if the mention is of no relation, and is no name if it has an alias or a subquery.
+func (r *reader) currentName(names []catalog.ResolvedName, m mention) (_ string, isName bool) {
 	parts := append([]string{""}, m.parts...)
 	schema, name := parts[len(parts)-2], parts[len(parts)-1]
 	i := slices.IndexFunc(names, func(n catalog.ResolvedName) bool { return n.Schema == schema && n.Name == name })
 	if i < 0 || r.class(names[i].OID) == nil {
-		return ""
+		return "", false
 	}
 	then, c := names[i], r.class(names[i].OID)
 	current, isSame := choose(schema == "", r.className(c), r.qualifiedName(c.Head())), c.Head().Name == name
-	if now := mapped(r.columns(c), func(c catalog.Column) string { return c.Name }); len(now) > 0 && !slices.Equal(now, then.Columns) {
+	if now := columnNames(r.columns(c)); len(now) > 0 && !slices.Equal(now, then.Columns) {
 		var columns []string
 		for i, old := range then.Columns {
 			if column := r.columnName(c, int(then.Numbers[i])); column != "" {
@@ -116,29 +154,5 @@ func (r *reader) currentName(names []catalog.ResolvedName, m mention) string {
 		}
 		current, isSame = "(SELECT "+strings.Join(columns, ", ")+" FROM "+current+")", false
 	}
-	return current + choose(m.needsAlias && !isSame, " "+sqlparse.QuoteName(name), "")
-}
-
-// renamesColumns reports whether a view's columns may have other names than its query gives them.
-func renamesColumns(view *catalog.Relation, query *pg.SelectStmt) bool {
-	for query.GetLarg() != nil {
-		query = query.Larg
-	}
-	for i, target := range query.GetTargetList() {
-		name := target.GetResTarget().Name
-		value := target.GetResTarget().Val
-		for value.GetTypeCast() != nil {
-			value = value.GetTypeCast().Arg
-		}
-		if words := identifiers(slices.Concat(value.GetColumnRef().GetFields(), value.GetFuncCall().GetFuncname())); name == "" && len(words) > 0 {
-			if name = words[len(words)-1]; name == "" {
-				// The places of the columns after a star are unknown here.
-				return false
-			}
-		}
-		if i >= len(view.Columns) || name != view.Columns[i].Name {
-			return true
-		}
-	}
-	return len(query.GetValuesLists()) > 0 && view.Columns[0].Name != "column1"
+	return current + choose(m.needsAlias && !isSame, " "+sqlparse.QuoteName(name), ""), isSame
 }

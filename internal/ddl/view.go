@@ -92,6 +92,9 @@ func (t *tableBuilder) addResultColumns(bound *bind.Bound, names []string) error
 
 func (t *tableBuilder) setQuery(text string, bound *bind.Bound) {
 	t.Query, t.Needs, t.Names = t.definition(text, false), bound.Needs(), nil
+	for _, c := range bound.Columns {
+		t.QueryColumns = append(t.QueryColumns, c.Name)
+	}
 	for _, name := range bound.Names {
 		t.Names = append(t.Names, catalog.ResolvedName(name))
 	}

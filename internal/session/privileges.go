@@ -149,7 +149,7 @@ func (q inquiry) onColumn() (types.Value, error) {
 		return types.Null, err
 	}
 	r, ok := o.(*catalog.Relation)
-	if !ok || r.Kind == catalog.External {
+	if !ok || r.Kind == catalog.External && len(r.Columns) == 0 {
 		// These have no grants on single columns.
 		return q.onObject(catalog.RelationClass, catalog.AnyColumn)
 	}
@@ -189,8 +189,8 @@ func (q inquiry) subject(class catalog.Class) (catalog.Object, error) {
 			return nil, err
 		}
 	}
-	if oid == catalog.DatabaseOID {
-		return catalog.TheDatabase(), nil
+	if class == catalog.SequenceClass {
+		class = catalog.RelationClass // so that a table is refused by name
 	}
 	return e.system.Subject(s, class, oid), nil
 }

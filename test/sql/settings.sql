@@ -193,3 +193,14 @@ SET penstock.disabled_rules = 'no_such_rule';
 -- penstock
 SET penstock.batch_size = 0;
 --> ERROR 22023
+
+SET synchronous_commit = false;
+--> SET
+SHOW synchronous_commit;
+--> synchronous_commit:text
+--> off
+SET client_min_messages = debug;
+--> SET
+SHOW client_min_messages;
+--> client_min_messages:text
+--> debug2

@@ -47,6 +47,7 @@ const (
 var (
 	isolationLevels = []string{Serializable, RepeatableRead, ReadCommitted, ReadUncommitted}
 	messageLevels   = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "info", "notice", "warning", "error"}
+	onOrOff         = map[string]string{"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}
 
 	anyBool    = boolean(nil)
 	anyInteger = integer(nil, 0, math.MaxInt32)
@@ -66,7 +67,7 @@ var definitions = []Definition{
 
 	{Name: "application_name", Kind: custom(setApplicationName), Reported: true, Help: "Names the client in pg_stat_activity and the log."},
 	{Name: "search_path", Default: `"$user", public`, Kind: custom(setSearchPath), List: true, Names: true, Help: "Lists the schemas in which unqualified names are looked for."},
-	{Name: "client_min_messages", Default: "notice", Kind: choice(func(v *Values) *string { return &v.MinMessages }, messageLevels...), Help: "Is the lowest level of message that the client gets."},
+	{Name: "client_min_messages", Default: "notice", Kind: choice(func(v *Values) *string { return &v.MinMessages }, messageLevels...).spelled(map[string]string{"debug": "debug2"}), Help: "Is the lowest level of message that the client gets."},
 	{Name: "client_encoding", Default: "UTF8", Kind: custom(setClientEncoding), Reported: true, Help: "Is the encoding of the client's text."},
 	{Name: "TimeZone", Default: "UTC", Kind: custom(setTimeZone), Reported: true, Help: "Is the zone in which times are read and shown."},
 	{Name: "DateStyle", Default: "ISO, MDY", Kind: custom(setDateStyle), Reported: true, List: true, Help: "Is the format of dates, and the order in which ambiguous ones are read."},
@@ -92,7 +93,7 @@ var definitions = []Definition{
 	// These only permit what the server never does, so every value is honoured.
 	{Name: "jit", Default: "off", Kind: anyBool, Help: "Permits compiling queries, which is never done."},
 	{Name: "synchronize_seqscans", Default: "on", Kind: anyBool, Help: "Permits scans to start in the middle, which is never done."},
-	{Name: "synchronous_commit", Default: "on", Kind: choice(nil, "local", "remote_write", "remote_apply", "on", "off"), Help: "Permits a commit to return before it is on disk, which is never done."},
+	{Name: "synchronous_commit", Default: "on", Kind: choice(nil, "local", "remote_write", "remote_apply", "on", "off").spelled(onOrOff), Help: "Permits a commit to return before it is on disk, which is never done."},
 	{Name: "row_security", Default: "on", Kind: anyBool, Help: "Permits row security policies, of which there are none."},
 	{Name: "restrict_nonsystem_relation_kind", Kind: anyText, List: true, Help: "Is set by pg_dump, and restricts nothing."},
 	{Name: "check_function_bodies", Default: "on", Kind: anyBool, Help: "Permits a new function's body to go unchecked, which is never done."},

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -119,6 +120,15 @@ func (k Kind) only(supported ...string) Kind {
 			return "", sqlerr.Unsupported("%s = %s", name, shown)
 		}
 		return shown, err
+	}
+	return k
+}
+
+// spelled lets a choice also be written in other words, which pg_settings does not list.
+func (k Kind) spelled(synonyms map[string]string) Kind {
+	parse := k.parse
+	k.parse = func(v *Values, name, text string) (string, error) {
+		return parse(v, name, cmp.Or(synonyms[strings.ToLower(text)], text))
 	}
 	return k
 }
