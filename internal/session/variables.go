@@ -19,6 +19,8 @@ type variables struct {
 	variableState
 	// settled says that the transaction has taken a snapshot or a savepoint, which fixes its mode.
 	settled bool
+	// startsAsIs are values that a new transaction has been found to leave as they are.
+	startsAsIs *settings.Values
 }
 
 // variableState is what a savepoint keeps.
@@ -69,13 +71,16 @@ var transactionModes = [][2]string{
 func (v *variables) beginTransaction() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.settled = false
+	if v.settled = false; v.current == v.startsAsIs {
+		return
+	}
 	for _, mode := range transactionModes {
 		has, _ := v.current.Show(mode[0])
 		if wanted, _ := v.current.Show(mode[1]); wanted != has {
 			v.current, _ = v.current.With(mode[0], wanted) // twins take the same values
 		}
 	}
+	v.startsAsIs = v.current
 }
 
 func (v *variables) commit() {
