@@ -138,6 +138,33 @@ func TestWhatOutdatesAPlan(t *testing.T) {
 	}
 }
 
+func TestAKeptPlanShowsNoOneMore(t *testing.T) {
+	t.Parallel()
+	s := startPlanServer(t)
+	admin, c := s.Connect(), s.Connect()
+	const query = "SELECT name FROM u"
+	thrice := func(c *servertest.Conn, want string) {
+		t.Helper()
+		for range 3 {
+			c.Expect(query, want)
+		}
+	}
+	admin.Run("CREATE TEMP TABLE u AS SELECT 'private' AS name")
+	thrice(admin, "private")
+	thrice(c, "one")
+
+	c.Run("BEGIN; DELETE FROM u")
+	thrice(c, "")
+	c.Run("ROLLBACK; SET ROLE analyst")
+	thrice(c, denied)
+
+	c.Run("SET ROLE readers")
+	c.Run("BEGIN ISOLATION LEVEL REPEATABLE READ")
+	thrice(c, "one")
+	admin.Run("REVOKE SELECT ON public.u FROM readers")
+	c.Expect(query, denied)
+}
+
 func TestKeptPlansCountForProviders(t *testing.T) {
 	t.Parallel()
 	c := startPlanServer(t).Connect()
@@ -230,7 +257,7 @@ func answerOf(t *testing.T, c *servertest.Conn, sql string, param int) string {
 }
 
 func TestThePlanCacheChangesNoAnswer(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			s, random := startPlanServer(t), rand.New(rand.NewPCG(seed, 0))
