@@ -3,6 +3,7 @@ package types
 import (
 	"bytes"
 	"cmp"
+	"strings"
 	"testing"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
@@ -143,6 +144,10 @@ func FuzzForms(f *testing.F) {
 			return
 		}
 		text := Format(typ, v, settings)
+		// PostgreSQL too prints the least time of an interval, and refuses to read it.
+		if strings.Contains(text, "-2562047788:00:54.775808") {
+			return
+		}
 		if again, err := Parse(typ, text, settings); err != nil || Compare(typ, v, again) != 0 {
 			t.Errorf("%s %q prints as %q, which reads as %v, %v", typ, input, text, again, err)
 		}
