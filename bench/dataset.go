@@ -42,16 +42,16 @@ func (b *bench) dataset(name string, generate func(dir string) error) (dataset, 
 	return data, os.Rename(scratch, dir)
 }
 
-// synthetic is a dataset of one table, which DuckDB makes from a query.
-func (b *bench) synthetic(ctx context.Context, table, rows string) (dataset, error) {
-	return b.dataset(fmt.Sprintf("%s-%g", table, b.scale), func(dir string) error {
+// synthetic is a dataset of one table, which DuckDB makes from a query with a %d for the number of rows.
+func (b *bench) synthetic(ctx context.Context, table, query string, rows int) (dataset, error) {
+	return b.dataset(fmt.Sprintf("%s-%d", table, rows), func(dir string) error {
 		db, err := openDuckDB("", runtime.NumCPU())
 		if err != nil {
 			return err
 		}
 		defer db.Close()
 		file := filepath.Join(dir, tablesFolder, table+".parquet")
-		_, err = db.ExecContext(ctx, fmt.Sprintf("COPY (%s) TO %s", rows, quoteText(file)))
+		_, err = db.ExecContext(ctx, fmt.Sprintf("COPY (%s) TO %s", fmt.Sprintf(query, rows), quoteText(file)))
 		return err
 	})
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 )
 
 const logRows = `
@@ -41,7 +40,7 @@ SELECT status, min(message), max(upper(substring(message, 9, 6))) FROM logs GROU
 `
 
 func logsSuite(ctx context.Context, b *bench) error {
-	data, err := b.synthetic(ctx, "logs", fmt.Sprintf(logRows, b.scaled(5_000_000)))
+	data, err := b.synthetic(ctx, "logs", logRows, b.scaled(5_000_000))
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ SELECT name, count(*), sum(balance) FROM balance(people) GROUP BY name ORDER BY 
 `
 
 func operatorsSuite(ctx context.Context, b *bench) error {
-	data, err := b.synthetic(ctx, "people", fmt.Sprintf(peopleRows, b.scaled(5_000_000)))
+	data, err := b.synthetic(ctx, "people", peopleRows, b.scaled(5_000_000))
 	if err != nil {
 		return err
 	}

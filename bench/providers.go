@@ -58,7 +58,7 @@ func createProvider(name, kind, query, table string) string {
 
 // withTrades gives work a server that has the table trades and no providers.
 func (b *bench) withTrades(ctx context.Context, rows int, work func(s *server, data dataset, dir string) error) error {
-	data, err := b.synthetic(ctx, "trades", fmt.Sprintf(tradeRows, rows))
+	data, err := b.synthetic(ctx, "trades", tradeRows, rows)
 	if err != nil {
 		return err
 	}
@@ -142,7 +142,7 @@ func (b *bench) raceUpkeep(ctx context.Context, s *server, rows int) error {
 		return err
 	}
 	// The tables must not run out of rows to change.
-	rounds := min(120*b.runs, rows/5000)
+	rounds := min(120*b.runs, rows/6000)
 	// Each statement takes a table's name, and the first and the last of its ids. UPDATE and DELETE take each row once.
 	var copied, changed int
 	changes := []struct {
@@ -155,20 +155,17 @@ func (b *bench) raceUpkeep(ctx context.Context, s *server, rows int) error {
 		{"DELETE", "DELETE FROM %s WHERE id BETWEEN %d AND %d", &changed, rows},
 	}
 	table := newScoreboard("provider", "none")
-	for _, p := range []struct {
-		name, kind, query string
-		rounds            int
-	}{
-		{"40,000 locations", "leaf", mix, rounds}, {"1M locations", "bitmap", places, rounds},
-		// A deleted minimum has its location computed again, from a pass over the table.
-		{"with a minimum", "leaf", daily, rounds/12 + 1},
+	for _, p := range []struct{ name, kind, query string }{
+		{"40,000 locations", "leaf", mix}, {"1M locations", "bitmap", places}, {"with a minimum", "leaf", daily},
 	} {
 		if err := s.exec(ctx, createProvider("kept", p.kind, p.query, "provided")); err != nil {
 			return err
 		}
 		for _, change := range changes {
 			var totals [2]time.Duration
-			for range p.rounds {
+			done := 0
+			// A deleted minimum takes a pass over the table, so time bounds the rounds too.
+			for ; done < rounds && totals[0] < time.Duration(b.runs)*time.Second; done++ {
 				first := *change.next % change.among
 				*change.next += 1000
 				for i, name := range []string{"provided", "plain"} {
@@ -179,7 +176,7 @@ func (b *bench) raceUpkeep(ctx context.Context, s *server, rows int) error {
 					totals[i] += time.Since(start)
 				}
 			}
-			table.add(change.name+", "+p.name, totals[0]/time.Duration(p.rounds), totals[1]/time.Duration(p.rounds))
+			table.add(change.name+", "+p.name, totals[0]/time.Duration(done), totals[1]/time.Duration(done))
 		}
 		if err := s.dropProviders(ctx); err != nil {
 			return err

@@ -34,7 +34,7 @@ SELECT max(running), sum(running) FROM (SELECT sum(v) OVER (PARTITION BY k100k O
 
 func shapesSuite(ctx context.Context, b *bench) error {
 	rows := b.scaled(10_000_000)
-	data, err := b.synthetic(ctx, "shapes", fmt.Sprintf(shapeRows, rows))
+	data, err := b.synthetic(ctx, "shapes", shapeRows, rows)
 	if err != nil {
 		return err
 	}
