@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/penstockdb/penstock/logical"
 	"github.com/penstockdb/penstock/rules/cube"
@@ -138,9 +139,19 @@ func groupingCost(keys, states int, rows, groups float64) float64 {
 	return rows*(1.5*float64(keys)+float64(states)) + groups*groupCost
 }
 
-// statesOf counts avg as a sum and a count.
-func statesOf(n *logical.Aggregate) int {
-	return len(n.Calls) + len(where(n.Calls, func(call logical.AggregateCall) bool { return call.Fn.Name == "avg" }))
+// statesOf counts avg as a count and a sum, and a variance as those and a sum of squares.
+func statesOf(n *logical.Aggregate) (states int) {
+	for _, call := range n.Calls {
+		switch name := call.Fn.Name; {
+		case name == "avg":
+			states += 2
+		case strings.HasPrefix(name, "var") || strings.HasPrefix(name, "stddev"):
+			states += 3
+		default:
+			states++
+		}
+	}
+	return states
 }
 
 // statesRead counts the states of the shared aggregate that pruning will leave.

@@ -30,6 +30,7 @@ func TestRouting(t *testing.T) {
 			"-SELECT count(*) FROM (SELECT * FROM t LIMIT 10) few",
 			"-SELECT count(*) FROM odd(t)",
 		}},
+		{"SELECT qty, stddev(pnl) FROM t GROUP BY 1", []string{"SELECT var_pop(pnl), avg(pnl), count(pnl), stddev(qty) FROM t"}},
 		{"SELECT city, count(*) FROM t GROUP BY 1", []string{"-SELECT country, count(*) FROM t GROUP BY 1"}},
 		{"SELECT qty, count(*) FROM t WHERE qty > 2 AND country <> 'uk' GROUP BY 1", []string{
 			"SELECT count(*) FROM t WHERE 'uk' <> country AND qty >= 3",
@@ -171,6 +172,7 @@ func TestRangeSharing(t *testing.T) {
 
 		"SELECT city, sum(qty) / (SELECT sum(qty) FROM sales)::float8 FROM sales GROUP BY 1":                                                  1,
 		"SELECT city, avg(qty) - (SELECT avg(qty) FROM sales WHERE city = 'c1') FROM sales GROUP BY 1":                                        1,
+		"SELECT city, stddev(qty) / (SELECT stddev(qty) FROM sales) FROM sales GROUP BY 1":                                                    1,
 		"SELECT shop, sum(scaled), (SELECT sum(scaled) FROM mapped) FROM mapped GROUP BY 1":                                                   1,
 		"SELECT kind, sum(qty), (SELECT sum(qty) FROM sales JOIN shops USING (shop)) FROM sales JOIN shops USING (shop) GROUP BY 1":           1,
 		"SELECT (SELECT count(*) FROM sales WHERE qty > 0 AND 9 / qty > 2), (SELECT count(*) FROM sales)":                                     2,
