@@ -26,6 +26,8 @@ type lowerer struct {
 	err error
 	// parameters stands in for the columns of the dependent joins around the current node.
 	parameters map[logical.ColID]logical.Expr
+	// loops counts the parts of the plan around the current node that run many times.
+	loops int
 }
 
 // stage is a lowered node.
@@ -111,6 +113,13 @@ func (l *lowerer) lower(original logical.Node, d demand) stage {
 		return l.estimated(l.withoutDoomed(s, d), original)
 	}
 	return s
+}
+
+// lowerRepeated lowers a part of the plan that runs many times.
+func (l *lowerer) lowerRepeated(n logical.Node, d demand) stage {
+	l.loops++
+	defer func() { l.loops-- }()
+	return l.lower(n, d)
 }
 
 // combinesRows reports whether n gives other rows, and not just fewer, when an input loses some.

@@ -200,7 +200,7 @@ func (l *lowerer) dependentJoin(n *logical.Join, d demand) stage {
 		j.Parameters, l.parameters[c.ID] = append(j.Parameters, p), p
 	}
 	wanted := d.needed.Minus(leftCols)
-	right := l.lower(rightNode, demand{needed: wanted}).narrowed(wanted)
+	right := l.lowerRepeated(rightNode, demand{needed: wanted}).narrowed(wanted)
 	l.parameters = enclosing
 
 	leftDemand := d.reading(j.Guard...).filteredOn(leftCols).exposed()

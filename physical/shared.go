@@ -17,6 +17,9 @@ type relation struct {
 	// readers counts the places. A lone reader outside any loop can take the rows as they come.
 	readers  int
 	streamed bool
+	// loops counts the repeating parts of the plan around the definition. repeated says that a reader lies in more.
+	loops    int
+	repeated bool
 
 	rows *flow.Buffer
 	err  error
@@ -56,34 +59,15 @@ type with struct {
 
 func (l *lowerer) with(n *logical.With, d demand) stage {
 	def := l.lower(n.Def, demand{needed: logical.SetOf(n.DefCols...)}).only(n.DefCols)
-	r := &relation{def: def.node, columns: logical.TypesOf(n.DefCols)}
+	r := &relation{def: def.node, columns: logical.TypesOf(n.DefCols), loops: l.loops}
 	l.relations[n.ID] = r
 	body := l.lower(n.Body, d)
 	// An endless recursion under a LIMIT must not be run to its end.
-	r.streamed = r.readers == 1 && !n.Always && !readsInLoop(n.Body, n.ID, false)
+	r.streamed = r.readers == 1 && !n.Always && !r.repeated
 	return l.add(&with{r, body.node, n.Always}, body.cols, func(shown *explain.Node) {
 		shown.Type, shown.Subject = "CTE", n.Name
 		shown.Hidden("CTE Name", n.Name)
 	}, def, body)
-}
-
-// readsInLoop reports whether a relation is read from a part of the plan that runs many times.
-func readsInLoop(n logical.Node, id logical.RelationID, inLoop bool) bool {
-	repeatsLast := false
-	switch n := n.(type) {
-	case *logical.Ref:
-		return n.ID == id && inLoop
-	case *logical.Join:
-		repeatsLast = n.Dependent
-	case *logical.Recursive:
-		repeatsLast = true
-	}
-	for i, input := range n.Inputs() {
-		if readsInLoop(input, id, inLoop || repeatsLast && i == 1) {
-			return true
-		}
-	}
-	return false
 }
 
 func (w *with) Run(q *flow.Query, out flow.Sink) error {
@@ -97,7 +81,7 @@ func (w *with) Run(q *flow.Query, out flow.Sink) error {
 
 func (l *lowerer) ref(n *logical.Ref, d demand) stage {
 	r := l.relations[n.ID]
-	r.readers++
+	r.readers, r.repeated = r.readers+1, r.repeated || l.loops > r.loops
 	return l.filtered(l.add(&pick{r, n.Ordinals}, n.Cols, func(shown *explain.Node) {
 		shown.Type, shown.Subject = "CTE Scan", "on "+n.Name
 		shown.Hidden("CTE Name", n.Name)
@@ -114,7 +98,7 @@ func (l *lowerer) recursive(n *logical.Recursive) stage {
 	r := &recursive{working: &relation{columns: logical.TypesOf(n.Cols)}, distinct: n.Distinct}
 	l.relations[n.ID] = r.working
 	seed := l.lower(n.Seed, demand{needed: logical.SetOf(n.SeedCols...)}).only(n.SeedCols)
-	step := l.lower(n.Step, demand{needed: logical.SetOf(n.StepCols...)}).only(n.StepCols)
+	step := l.lowerRepeated(n.Step, demand{needed: logical.SetOf(n.StepCols...)}).only(n.StepCols)
 	r.seed, r.step = seed.node, step.node
 	return l.add(r, n.Cols, func(shown *explain.Node) { shown.Type = "Recursive Union" }, seed, step)
 }

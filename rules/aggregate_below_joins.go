@@ -94,6 +94,9 @@ func (e *earlyGrouping) group(n logical.Node, read logical.ColSet, padded bool) 
 	}) {
 		return nil
 	}
+	if read.Intersect(e.Output(n)).Len() > mostCompared {
+		return nil
+	}
 	var first []logical.Item
 	second := slices.Clone(e.top.Keys)
 	for i, key := range second {

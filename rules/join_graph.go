@@ -28,6 +28,13 @@ func (s relSet) within(t relSet) bool { return s[0]&^t[0]|s[1]&^t[1]|s[2]&^t[2]|
 func (s relSet) has(rel int) bool     { return s[rel/64]>>(rel%64)&1 != 0 }
 func (s relSet) isEmpty() bool        { return s == relSet{} }
 
+func (s relSet) len() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
 // first returns the lowest member of a set that has one.
 func (s relSet) first() int {
 	i := slices.IndexFunc(s[:], func(word uint64) bool { return word != 0 })

@@ -87,6 +87,8 @@ func (o *optimizer) withoutAliases(items []logical.Item, input logical.Node, ali
 	return kept, true
 }
 
+const mergeProjectionsRule = "merge_projections"
+
 // mergeProjections computes a projection's columns in the projection or aggregate that reads them, and
 // makes one union of nested ones.
 //
@@ -105,14 +107,14 @@ func mergeProjections(o *optimizer, n logical.Node) logical.Node {
 		return n
 	}
 	if logical.HasVolatile(below) {
-		o.declined("%s is volatile", below)
+		o.record(mergeProjectionsRule, false, "%s is volatile", below)
 		return n
 	}
 	merged := substituted(withInputs(n, below.Input), definitions(below.Items))
 	if logical.AnyExpr(merged, isLarge) {
 		return n
 	}
-	o.fired("%s merges into the node above it", below)
+	o.record(mergeProjectionsRule, true, "%s merges into the node above it", below)
 	return merged
 }
 

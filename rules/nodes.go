@@ -72,7 +72,7 @@ func (o *optimizer) keepAmong(items []logical.Item, e logical.Expr, input logica
 	if !ok || !o.Output(input).Has(c) {
 		c = o.define(e).Col
 	}
-	return c, append(slices.Clip(items), logical.Item{Col: c, Expr: e})
+	return c, append(items, logical.Item{Col: c, Expr: e})
 }
 
 func (o *optimizer) copyColumn(c *logical.Column) *logical.Column {

@@ -72,15 +72,25 @@ func (p *joinPlan) attached() *relation {
 	return nil
 }
 
+// candidate is a join of two parts, without what only the chosen one needs.
+type candidate struct {
+	left, right *joinPlan
+	rows, cost  float64
+}
+
 func (g *joinGraph) mergeGreedily(parts []*joinPlan) []*joinPlan {
 	if len(parts) <= mostExact {
 		return parts
 	}
-	var candidates []*joinPlan
+	links := 0
+	for _, p := range parts {
+		links += p.neighbours.len()
+	}
+	candidates := make([]candidate, 0, links/2)
 	propose := func(p *joinPlan, others []*joinPlan) {
 		for _, other := range others {
 			if joined, ok := g.join(other, p, nil); ok {
-				candidates = append(candidates, new(joined))
+				candidates = append(candidates, candidate{other, p, joined.rows, joined.cost})
 			}
 		}
 	}
@@ -88,11 +98,13 @@ func (g *joinGraph) mergeGreedily(parts []*joinPlan) []*joinPlan {
 		propose(p, parts[:i])
 	}
 	for len(parts) > mostExact && !g.stopped() {
-		best := slices.MinFunc(candidates, func(a, b *joinPlan) int { return cmp.Or(cmp.Compare(a.rows, b.rows), cmp.Compare(a.cost, b.cost)) })
-		overlaps := func(p *joinPlan) bool { return p.rels.meets(best.rels) }
-		parts, candidates = slices.DeleteFunc(parts, overlaps), slices.DeleteFunc(candidates, overlaps)
-		propose(best, parts)
-		parts = append(parts, best)
+		best := slices.MinFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.rows, b.rows), cmp.Compare(a.cost, b.cost)) })
+		taken := func(p *joinPlan) bool { return p == best.left || p == best.right }
+		parts = slices.DeleteFunc(parts, taken)
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return taken(c.left) || taken(c.right) })
+		joined, _ := g.join(best.left, best.right, nil)
+		propose(&joined, parts)
+		parts = append(parts, &joined)
 	}
 	return parts
 }

@@ -218,7 +218,7 @@ func (l lifter) liftAcross(n, input logical.Node, conds []logical.Expr) (logical
 		missing := logical.ColumnsOf(conds...).Minus(l.Output(n)).PickFrom(input)
 		return &logical.Project{Input: input, Items: slices.Concat(n.Items, logical.PassThrough(missing))}, conds, true
 	case *logical.Aggregate:
-		keys, conds, ok := l.asKeys(n.Keys, conds, input)
+		keys, conds, ok := l.asKeys(slices.Clip(n.Keys), conds, input)
 		return &logical.Aggregate{Input: input, Keys: keys, Calls: n.Calls}, conds, ok && len(n.Keys) > 0 && n.Sets == nil
 	case *logical.Window:
 		keys, conds, ok := l.asKeys(logical.PassThrough(n.PartitionBy), conds, input)

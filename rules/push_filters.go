@@ -24,6 +24,11 @@ func pushFilters(o *optimizer, n logical.Node) logical.Node {
 		}
 	case *logical.Join:
 		return o.sinkJoinConds(n, n.On)
+	case *logical.Project:
+		// In a stack of views, each condition from above would else cross all the projections that earlier ones left.
+		if o.enabled(mergeProjectionsRule) {
+			return mergeProjections(o, n)
+		}
 	}
 	return n
 }

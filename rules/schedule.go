@@ -18,7 +18,7 @@ func schedule() []rule {
 	tidy := []rule{
 		prune,
 		{"inline_aliases", inlineAliases},
-		bottomUp("merge_projections", mergeProjections),
+		bottomUp(mergeProjectionsRule, mergeProjections),
 	}
 	simplify := []rule{
 		onExprs("simplify_expressions", simplifyExpression),

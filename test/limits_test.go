@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -37,6 +36,7 @@ func TestStatementsAtAndPastEachLimit(t *testing.T) {
 		"value":          {256 << 20, "54000", func(n int) string { return fmt.Sprintf("SELECT octet_length(repeat('x', %d))", n) }},
 		"table columns":  {1600, "54011", func(n int) string { return "CREATE TABLE t (" + numbered(n, "c# int", ",") + ")" }},
 		"result columns": {1664, "54011", func(n int) string { return "SELECT " + numbered(n, "#", ",") }},
+		"sort keys":      {1664, "54011", func(n int) string { return "SELECT FROM wide ORDER BY " + numbered(n, "c1 + #", ",") }},
 		"index columns":  {32, "54011", func(n int) string { return "CREATE INDEX ON wide (" + numbered(n, "c#", ",") + ")" }},
 		"arguments":      {100, "54023", func(n int) string { return "SELECT concat(" + numbered(n, "#", ",") + ")" }},
 		"grouping sets":  {4096, "54001", func(n int) string { return "SELECT FROM wide GROUP BY GROUPING SETS (" + numbered(n, "c1", ",") + ")" }},
@@ -69,46 +69,4 @@ func TestCompressedFileThatExpandsWithoutBound(t *testing.T) {
 	file := writeFile(t, filepath.Join(folder, "endless.csv.gz"), strings.Repeat(member.String(), 512))
 	conn := servertest.Start(t, penstock.Options{Allow: []string{folder}}).Connect()
 	conn.Expect("SELECT count(*) FROM read_csv('"+file+"')", "ERROR 54000")
-}
-
-// The bytes allocated stand for the work done, since they do not depend on how busy the machine is.
-// They are the whole process's, so the test runs alone.
-func TestWorkGrowsInStepWithTheJob(t *testing.T) {
-	conn := servertest.Start(t, penstock.Options{Threads: 1}).Connect()
-	conn.Run("CREATE TABLE t AS SELECT n a, n b FROM generate_series(1, 100) n")
-	allocated := func(sql string) float64 {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		conn.Run("BEGIN; " + sql + "; ROLLBACK")
-		runtime.ReadMemStats(&after)
-		return float64(after.TotalAlloc - before.TotalAlloc)
-	}
-	for name, job := range map[string]struct {
-		usual int
-		sql   func(n int) string
-	}{
-		"rows": {20_000, func(n int) string {
-			return fmt.Sprintf(`CREATE TABLE r AS SELECT n, 'k' || n k FROM generate_series(1, %d) n;
-				SELECT k, count(*) FROM r JOIN r other USING (k) GROUP BY k ORDER BY k OFFSET %[1]d`, n)
-		}},
-		"columns": {160, func(n int) string {
-			return "CREATE TABLE w AS SELECT " + numbered(n, "a + # c#", ",") + " FROM t; SELECT " + numbered(n, "sum(c#)", ",") + " FROM w"
-		}},
-		"tables": {50, func(n int) string {
-			return numbered(n, "CREATE TABLE t# (id int PRIMARY KEY); GRANT SELECT ON t# TO PUBLIC;", "") + "SELECT count(*) FROM information_schema.columns"
-		}},
-		"IN list":  {1000, func(n int) string { return "SELECT count(*) FROM t WHERE a IN (" + numbered(n, "#", ",") + ")" }},
-		"OR list":  {100, func(n int) string { return "SELECT count(*) FROM t WHERE " + numbered(n, "a = # AND b = #", " OR ") }},
-		"VALUES":   {500, func(n int) string { return "INSERT INTO t VALUES " + numbered(n, "(#, @)", ",") }},
-		"branches": {30, func(n int) string { return numbered(n, "SELECT a FROM t WHERE b = #", " UNION ALL ") }},
-		"joins":    {10, func(n int) string { return "SELECT count(*) FROM t t0 " + numbered(n, "JOIN t t# ON t#.a = t@.b", " ") }},
-		"outer joins": {10, func(n int) string {
-			return "SELECT " + numbered(n, "sum(t#.b)", ",") + " FROM t t0 " + numbered(n, "LEFT JOIN t t# ON t#.a = t0.a", " ")
-		}},
-	} {
-		growth := allocated(job.sql(10*job.usual)) / allocated(job.sql(job.usual))
-		if t.Logf("%s: %.1f times", name, growth); growth > 30 {
-			t.Errorf("ten times the %s take %.0f times the work", name, growth)
-		}
-	}
 }

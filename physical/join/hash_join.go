@@ -187,6 +187,10 @@ func (b *built) emitBuildRows(matched []*vector.Bitmap, out flow.Sink) error {
 			wanted[i] = ^wanted[i]
 		}
 	}
+	// A second pipeline sets up every operator above again, which a chain of joins would do at each link.
+	if wanted.Count(b.rows.Len) == 0 {
+		return nil
+	}
 	return b.q.Ranges(b.rows.Len, out, func() func(from, count int) (*vector.Batch, error) {
 		pairs := newPairing(b.Output, b.Probe.Cols, b.rows, b.layout)
 		probeNulls := nullRow(logical.TypesOf(b.Probe.Cols))

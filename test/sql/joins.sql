@@ -234,3 +234,9 @@ CREATE TABLE n AS SELECT generate_series(1, 1000) AS k;
 SELECT count(*) FROM n x, n y, n z WHERE x.k = z.k AND y.k = z.k + 1;
 --> count:int8
 --> 999
+
+-- A chain of FULL JOIN ... USING that is long enough for its merged column to be computed on the way.
+CREATE VIEW pair AS SELECT n, k, n * 10 + k v FROM generate_series(0, 9) n, LATERAL (VALUES (n), (n + 1)) p(k);
+WITH p AS (SELECT * FROM pair) SELECT k, p0.k, p7 IS NULL, p9.v FROM (SELECT k, v FROM p WHERE n = 0) p0 FULL JOIN (SELECT k, v FROM p WHERE n = 1) p1 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 2) p2 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 3) p3 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 4) p4 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 5) p5 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 6) p6 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 7) p7 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 8) p8 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 9) p9 USING (k);
+SELECT a, count(*) FROM (VALUES (0)) v0(a) FULL JOIN (VALUES (1)) v1(a) USING (a) FULL JOIN (VALUES (2)) v2(a) USING (a) FULL JOIN (VALUES (3)) v3(a) USING (a) FULL JOIN (VALUES (0)) v4(a) USING (a) FULL JOIN (VALUES (1)) v5(a) USING (a) FULL JOIN (VALUES (2)) v6(a) USING (a) FULL JOIN (VALUES (3)) v7(a) USING (a) FULL JOIN (VALUES (0)) v8(a) USING (a) GROUP BY v0.a, v1.a, v2.a, v3.a, v4.a, v5.a, v6.a, v7.a, v8.a;
+SELECT a FROM e e0 FULL JOIN e e1 USING (a) FULL JOIN e e2 USING (a) FULL JOIN e e3 USING (a) FULL JOIN e e4 USING (a) FULL JOIN e e5 USING (a) FULL JOIN e e6 USING (a) FULL JOIN e e7 USING (a) FULL JOIN e e8 USING (a) GROUP BY e0.a;
