@@ -27,6 +27,9 @@ func (o *optimizer) anyCanFail(exprs ...logical.Expr) bool {
 }
 
 func (o *optimizer) cannotFailHere(e *logical.Call) bool {
+	if e.T.IsFloat() && o.leastResult(e) < leastFloat(e.T) {
+		return false
+	}
 	if e.Fn.IsCast {
 		return sameFamily(e.Args[0].Type(), e.T) && o.rangeOf(e.Args[0]).fits(e.T)
 	}
@@ -243,6 +246,45 @@ func (o *optimizer) callRange(e *logical.Call) valueRange {
 		return within(b.magnitude())
 	}
 	return unbounded
+}
+
+// leastOf returns a magnitude below which e has no value but 0. A float that rounds to 0 is an error, as one
+// that overflows is.
+func (o *optimizer) leastOf(e logical.Expr) float64 {
+	r, t := o.rangeOf(e), e.Type()
+	least := max(r.low, -r.high, 0)
+	if _, scale, ok := t.PrecisionScale(); ok {
+		return max(least, math.Pow10(-scale))
+	}
+	switch call, isCall := e.(*logical.Call); {
+	case t.IsInteger():
+		return max(least, 1)
+	case t.IsFloat() && isCall:
+		return max(least, o.leastResult(call), leastFloat(t))
+	case t.IsFloat():
+		return max(least, leastFloat(t))
+	}
+	return least
+}
+
+// leastResult is leastOf for a call that gives a float, before it is rounded.
+func (o *optimizer) leastResult(e *logical.Call) float64 {
+	switch {
+	case e.Fn.IsCast && isNumber(e.Args[0].Type()):
+		return o.leastOf(e.Args[0])
+	case e.Fn.Name == "*":
+		return o.leastOf(e.Args[0]) * o.leastOf(e.Args[1])
+	case e.Fn.Name == "/":
+		return o.leastOf(e.Args[0]) / o.rangeOf(e.Args[1]).magnitude()
+	}
+	return leastFloat(e.T)
+}
+
+func leastFloat(t types.Type) float64 {
+	if t.Is(types.KindFloat4) {
+		return math.SmallestNonzeroFloat32
+	}
+	return math.SmallestNonzeroFloat64
 }
 
 func (o *optimizer) columnRange(c *logical.Column) valueRange {

@@ -237,6 +237,47 @@ SELECT count(*) FROM n x, n y, n z WHERE x.k = z.k AND y.k = z.k + 1;
 
 -- A chain of FULL JOIN ... USING that is long enough for its merged column to be computed on the way.
 CREATE VIEW pair AS SELECT n, k, n * 10 + k v FROM generate_series(0, 9) n, LATERAL (VALUES (n), (n + 1)) p(k);
+--> CREATE VIEW
 WITH p AS (SELECT * FROM pair) SELECT k, p0.k, p7 IS NULL, p9.v FROM (SELECT k, v FROM p WHERE n = 0) p0 FULL JOIN (SELECT k, v FROM p WHERE n = 1) p1 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 2) p2 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 3) p3 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 4) p4 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 5) p5 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 6) p6 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 7) p7 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 8) p8 USING (k) FULL JOIN (SELECT k, v FROM p WHERE n = 9) p9 USING (k);
+--> k:int4 | k:int4 | ?column?:bool | v:int4
+--> 0 | 0 | t | NULL
+--> 1 | 1 | t | NULL
+--> 10 | NULL | t | 100
+--> 2 | NULL | t | NULL
+--> 3 | NULL | t | NULL
+--> 4 | NULL | t | NULL
+--> 5 | NULL | t | NULL
+--> 6 | NULL | t | NULL
+--> 7 | NULL | f | NULL
+--> 8 | NULL | f | NULL
+--> 9 | NULL | t | 99
 SELECT a, count(*) FROM (VALUES (0)) v0(a) FULL JOIN (VALUES (1)) v1(a) USING (a) FULL JOIN (VALUES (2)) v2(a) USING (a) FULL JOIN (VALUES (3)) v3(a) USING (a) FULL JOIN (VALUES (0)) v4(a) USING (a) FULL JOIN (VALUES (1)) v5(a) USING (a) FULL JOIN (VALUES (2)) v6(a) USING (a) FULL JOIN (VALUES (3)) v7(a) USING (a) FULL JOIN (VALUES (0)) v8(a) USING (a) GROUP BY v0.a, v1.a, v2.a, v3.a, v4.a, v5.a, v6.a, v7.a, v8.a;
+--> a:int4 | count:int8
+--> 0 | 1
+--> 1 | 1
+--> 2 | 1
+--> 3 | 1
 SELECT a FROM e e0 FULL JOIN e e1 USING (a) FULL JOIN e e2 USING (a) FULL JOIN e e3 USING (a) FULL JOIN e e4 USING (a) FULL JOIN e e5 USING (a) FULL JOIN e e6 USING (a) FULL JOIN e e7 USING (a) FULL JOIN e e8 USING (a) GROUP BY e0.a;
+--> ERROR 42803
+
+-- Floats that underflow, in a row that the join drops. PostgreSQL would test that row first.
+CREATE TABLE tiny(k int, x float8, n numeric);
+--> CREATE TABLE
+INSERT INTO tiny VALUES (1, 2, 2), (7, 1e-300, 1e-400), (8, 0, 0);
+--> INSERT 0 3
+-- penstock
+SELECT k FROM tiny JOIN u ON k = id WHERE x * x > 0;
+--> k:int4
+--> 1
+-- penstock
+SELECT k FROM tiny JOIN u ON k = id WHERE x / 1e100 > 0;
+--> k:int4
+--> 1
+-- penstock
+SELECT k FROM tiny JOIN u ON k = id WHERE x::float4 > 0;
+--> k:int4
+--> 1
+-- penstock
+SELECT k FROM tiny JOIN u ON k = id WHERE n::float8 > 0;
+--> k:int4
+--> 1
