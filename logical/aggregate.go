@@ -49,3 +49,14 @@ func (n *Aggregate) WithInputs(in []Node) Node {
 	c.Input = in[0]
 	return &c
 }
+
+// CommonKeys returns the keys that are in every grouping set.
+func (n *Aggregate) CommonKeys() []Item {
+	var keys []Item
+	for i, key := range n.Keys {
+		if !slices.ContainsFunc(n.Sets, func(set []int) bool { return !slices.Contains(set, i) }) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

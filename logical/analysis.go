@@ -119,11 +119,11 @@ func (a *Analysis) Outer(n Node) ColSet {
 // nothing in it is volatile or changes data.
 func (a *Analysis) Repeatable(n Node) bool {
 	return a.of(n).repeatable.get(func() bool {
-		return repeatsItself(n) && !slices.ContainsFunc(inputsOf(n, new([2]Node)), func(input Node) bool { return !a.Repeatable(input) })
+		return isRepeatableItself(n) && !slices.ContainsFunc(inputsOf(n, new([2]Node)), func(input Node) bool { return !a.Repeatable(input) })
 	})
 }
 
-func repeatsItself(n Node) bool {
+func isRepeatableItself(n Node) bool {
 	switch n := n.(type) {
 	case *With:
 		return !n.Always

@@ -176,3 +176,12 @@ func (s ColSet) PickFrom(n Node) (picked []*Column) {
 	})
 	return picked
 }
+
+func columnsWhere(cols []*Column, test func(i int) bool) (picked ColSet) {
+	for i, c := range cols {
+		if test(i) {
+			picked.add(c)
+		}
+	}
+	return picked
+}

@@ -160,6 +160,21 @@ func Disjunction(terms []Expr) Expr {
 	return &Or{terms}
 }
 
+// Negation is NOT e, with the NOT moved inwards as far as it goes.
+func Negation(e Expr) Expr {
+	switch e := e.(type) {
+	case *Not:
+		return e.Arg
+	case *Compare:
+		return &Compare{e.Op.Negated(), e.Left, e.Right}
+	case *And:
+		return &Or{mapEach(e.Terms, Negation)}
+	case *Or:
+		return &And{mapEach(e.Terms, Negation)}
+	}
+	return &Not{e}
+}
+
 // EqualExprs reports whether two expressions are written alike. Volatile ones may still differ in value.
 func EqualExprs(a, b Expr) bool { return a == b || EqualBy(a, b, EqualExprs) }
 

@@ -20,6 +20,11 @@ func Contains(e Expr, test func(Expr) bool) bool {
 	return false
 }
 
+// IsLargerThan reports whether e has more than the given number of parts. It looks at no more than those.
+func IsLargerThan(e Expr, parts int) bool {
+	return Contains(e, func(Expr) bool { parts--; return parts < 0 })
+}
+
 // AnyOperand reports whether test holds for a direct subexpression of e.
 func AnyOperand(e Expr, test func(Expr) bool) bool {
 	return slices.ContainsFunc(operandsOf(e, new([2]Expr)), test)

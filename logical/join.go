@@ -1,5 +1,7 @@
 package logical
 
+import "github.com/penstockdb/penstock/internal/builtin"
+
 // JoinKind says what a join gives for a left row and the right rows that match it.
 type JoinKind uint8
 
@@ -46,4 +48,20 @@ func (n *Join) WithInputs(in []Node) Node {
 	c := *n
 	c.Left, c.Right = in[0], in[1]
 	return &c
+}
+
+// Equality reads cond as an equality, plain or null-safe, of an expression over left and one over right,
+// and returns it with its operands in that order.
+func Equality(cond Expr, left, right ColSet) (*Compare, bool) {
+	c, ok := cond.(*Compare)
+	if !ok || c.Op != builtin.Equal && c.Op != builtin.NotDistinct {
+		return nil, false
+	}
+	switch l, r := ColumnsOf(c.Left), ColumnsOf(c.Right); {
+	case l.Intersects(left) && !l.Intersects(right) && r.Intersects(right) && !r.Intersects(left):
+		return c, true
+	case r.Intersects(left) && !r.Intersects(right) && l.Intersects(right) && !l.Intersects(left):
+		return &Compare{c.Op, c.Right, c.Left}, true
+	}
+	return nil, false
 }

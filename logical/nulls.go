@@ -1,10 +1,6 @@
 package logical
 
-import (
-	"slices"
-
-	"github.com/penstockdb/penstock/internal/builtin"
-)
+import "slices"
 
 // NotNull returns the columns of n that are never NULL.
 func (a *Analysis) NotNull(n Node) ColSet {
@@ -71,17 +67,6 @@ func (a *Analysis) notNullOfJoin(n *Join) ColSet {
 	}
 }
 
-// CommonKeys returns the keys that are in every grouping set.
-func (n *Aggregate) CommonKeys() []Item {
-	var keys []Item
-	for i, key := range n.Keys {
-		if !slices.ContainsFunc(n.Sets, func(set []int) bool { return !slices.Contains(set, i) }) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
 func notNullItems(items []Item, input ColSet) (cols ColSet) {
 	for _, item := range items {
 		if NeverNull(item.Expr, input) {
@@ -89,15 +74,6 @@ func notNullItems(items []Item, input ColSet) (cols ColSet) {
 		}
 	}
 	return cols
-}
-
-func columnsWhere(cols []*Column, test func(i int) bool) (picked ColSet) {
-	for i, c := range cols {
-		if test(i) {
-			picked.add(c)
-		}
-	}
-	return picked
 }
 
 // NeverNull reports whether e has a value whenever the given columns do.
@@ -170,20 +146,4 @@ func StrictIn(e Expr) ColSet {
 		}
 	}
 	return cols
-}
-
-// Equality reads cond as an equality, plain or null-safe, of an expression over left and one over right,
-// and returns it with its operands in that order.
-func Equality(cond Expr, left, right ColSet) (*Compare, bool) {
-	c, ok := cond.(*Compare)
-	if !ok || c.Op != builtin.Equal && c.Op != builtin.NotDistinct {
-		return nil, false
-	}
-	switch l, r := ColumnsOf(c.Left), ColumnsOf(c.Right); {
-	case l.Intersects(left) && !l.Intersects(right) && r.Intersects(right) && !r.Intersects(left):
-		return c, true
-	case r.Intersects(left) && !r.Intersects(right) && l.Intersects(right) && !l.Intersects(left):
-		return &Compare{c.Op, c.Right, c.Left}, true
-	}
-	return nil, false
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 
-	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/logical"
 	"github.com/penstockdb/penstock/logical/eval"
@@ -78,8 +77,6 @@ func (o *optimizer) hasRoomFor(value types.Value) bool {
 	return o.constantBytes <= o.Env.Budget.Limit()/8
 }
 
-func isConst(e logical.Expr) bool { return is[*logical.Const](e) }
-
 func isStrict(e logical.Expr) bool {
 	switch e := e.(type) {
 	case *logical.Call:
@@ -95,9 +92,9 @@ func (o *optimizer) foldTerms(e logical.Expr, decisive, neutral *logical.Const) 
 	var terms []logical.Expr
 	for _, term := range e.Operands() {
 		switch term = o.fold(term); {
-		case isConstant(term, decisive.Value):
+		case hasValue(term, decisive.Value):
 			return decisive
-		case !isConstant(term, neutral.Value):
+		case !hasValue(term, neutral.Value):
 			terms = append(terms, term)
 		}
 	}
@@ -179,25 +176,4 @@ func (o *optimizer) failingConstant(root logical.Node) (err error) {
 		}
 	})
 	return err
-}
-
-// call applies a built-in function, or returns nil if the library has none for these types.
-func (o *optimizer) call(name string, args ...logical.Expr) logical.Expr {
-	fn := o.function(name, args...)
-	if fn == nil {
-		return nil
-	}
-	return &logical.Call{Fn: fn, Args: args, T: fn.Result}
-}
-
-func (o *optimizer) function(name string, args ...logical.Expr) *builtin.Function {
-	if fn := o.Library.Exact(name, mapped(args, logical.Expr.Type)...); fn != nil {
-		return fn
-	}
-	for _, fn := range o.Library.Overloads(name) {
-		if len(fn.Args) == len(args) && all(fn.Args, func(t types.Type) bool { return t.IsPolymorphic() && !t.IsArray }) {
-			return fn
-		}
-	}
-	return nil
 }

@@ -79,3 +79,12 @@ func renamable(n logical.Node) bool {
 func substituteColumns(cols []*logical.Column, with map[logical.ColID]logical.Expr) []*logical.Column {
 	return mapped(cols, func(c *logical.Column) *logical.Column { return logical.Substitute(c, with).(*logical.Column) })
 }
+
+// renaming maps each column of from to the one at its place in to.
+func renaming(from, to []*logical.Column) map[logical.ColID]logical.Expr {
+	with := make(map[logical.ColID]logical.Expr, len(from))
+	for i, c := range from {
+		with[c.ID] = to[i]
+	}
+	return with
+}

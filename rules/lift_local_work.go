@@ -134,7 +134,7 @@ func (o *optimizer) withSumsOfOneScale(n *logical.Aggregate) (_ *logical.Aggrega
 		if call.Fn.Name == "sum" && len(call.Args) == 1 && !call.Distinct && call.Filter == nil {
 			choice, _ = call.Args[0].(*logical.Case)
 		}
-		if choice == nil || len(choice.Args) != 3 || !choice.T.Is(types.KindNumeric) || !isConstant(choice.Args[2], types.DecimalValue(decimal.New(0, 0))) {
+		if choice == nil || len(choice.Args) != 3 || !choice.T.Is(types.KindNumeric) || !hasValue(choice.Args[2], types.DecimalValue(decimal.New(0, 0))) {
 			split.Calls = append(split.Calls, call)
 			continue
 		}

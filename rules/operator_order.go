@@ -65,8 +65,8 @@ func passingInputs(n logical.Node) []int {
 	return nil
 }
 
-// readBy is the columns that n does more with than pass on.
-func readBy(n logical.Node) logical.ColSet {
+// consumedBy is the columns that n does more with than pass on.
+func consumedBy(n logical.Node) logical.ColSet {
 	switch n := n.(type) {
 	case *logical.Operator:
 		return logical.ColumnsOf(n.In[0].Args...)
@@ -94,7 +94,7 @@ const maxHops = 16
 // from returns a map below n that is worth lifting, and n without it. read is what the path to n reads.
 func (l mapLift) from(n logical.Node, read logical.ColSet, path []hop) (late *logical.Operator, rest logical.Node) {
 	for _, i := range passingInputs(n) {
-		inputs, read, path := n.Inputs(), read.Union(readBy(n)), append(slices.Clip(path), hop{n, i})
+		inputs, read, path := n.Inputs(), read.Union(consumedBy(n)), append(slices.Clip(path), hop{n, i})
 		if op, ok := inputs[i].(*logical.Operator); ok && isPure(op, extension.Map) && l.gains(op, read, path) {
 			late, inputs[i] = op, op.In[0].Node
 		} else if len(path) < maxHops {
@@ -154,7 +154,7 @@ func passingArguments(late *logical.Operator, n logical.Node, inputs []logical.N
 	case *logical.Project:
 		written := logical.SetOf(late.Written...)
 		items := where(n.Items, func(item logical.Item) bool { return !written.Has(item.Col) })
-		missing := readBy(late).Minus(logical.SetOf(columnsOf(items)...)).PickFrom(inputs[0])
+		missing := consumedBy(late).Minus(logical.SetOf(columnsOf(items)...)).PickFrom(inputs[0])
 		return &logical.Project{Input: inputs[0], Items: append(items, logical.PassThrough(missing)...)}
 	}
 	return n.WithInputs(inputs)

@@ -5,7 +5,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -43,24 +42,27 @@ func Optimize(q *logical.Query, options Options) (*logical.Query, error) {
 	o.begin(q.Root)
 
 	// Constants are folded even when no rule may run, so that the same ones fail.
-	if o.Off || !o.enabled(fold.name) {
+	folds := !o.Off && o.enabled(fold.name)
+	if o.running = fold.name; !folds {
 		o.Trace = nil
 	}
-	o.running = fold.name
 	folded := fold.apply(o, q.Root)
 	o.Trace = nil
 	if err := o.failingConstant(folded); err != nil {
 		return nil, err
 	}
-	steps := []rule{on("join_on_conditions", joinOnConditions)}
-	if !o.Off && o.enabled(fold.name) && readsNothing(folded) {
-		o.root, steps = folded, nil
-	} else if !o.Off {
-		if o.Trace, steps = options.Trace, scheduled; o.enabled(fold.name) {
+
+	var steps []rule
+	switch {
+	case o.Off:
+		steps = withRulesOff
+	case folds && readsNothing(folded):
+		o.root = folded
+	default:
+		if o.Trace, steps = options.Trace, scheduled; folds {
 			o.begin(folded)
 		}
 	}
-
 	for _, rule := range steps {
 		if err := o.run(rule); err != nil {
 			return nil, err
@@ -114,6 +116,7 @@ type optimizer struct {
 	ranges map[logical.Expr]valueRange
 }
 
+// begin makes root the plan that the next rule gets.
 func (o *optimizer) begin(root logical.Node) {
 	if o.Analysis == nil {
 		o.Analysis, o.ranges = logical.Analyze(root), map[logical.Expr]valueRange{}
@@ -147,65 +150,6 @@ func (o *optimizer) run(r rule) error {
 	return nil
 }
 
-// rule is a step of the schedule. It rewrites a whole plan.
-type rule struct {
-	name  string
-	apply func(*optimizer, logical.Node) logical.Node
-}
-
-// bottomUp makes a rule of a rewrite of one node, which sees inputs that are already rewritten.
-func bottomUp(name string, rewrite func(*optimizer, logical.Node) logical.Node) rule {
-	return rule{name, func(o *optimizer, root logical.Node) logical.Node {
-		return rewriteBelow(root, func(n logical.Node) logical.Node {
-			if o.stopped() {
-				return n
-			}
-			return rewrite(o, n)
-		})
-	}}
-}
-
-// on makes a bottom-up rule for one kind of node.
-func on[N logical.Node](name string, rewrite func(*optimizer, N) logical.Node) rule {
-	return ifAny[N](rule{name, func(o *optimizer, root logical.Node) logical.Node {
-		return rewriteBelow(root, func(n logical.Node) logical.Node {
-			if n, ok := n.(N); ok && !o.stopped() {
-				return rewrite(o, n)
-			}
-			return n
-		})
-	}})
-}
-
-// ifAny skips a rule for a plan that has no node of one kind.
-func ifAny[N logical.Node](r rule) rule {
-	return rule{r.name, func(o *optimizer, root logical.Node) logical.Node {
-		if !slices.ContainsFunc(o.nodes, func(n logical.Node) bool { return is[N](n) }) {
-			return root
-		}
-		return r.apply(o, root)
-	}}
-}
-
-// onExprs makes a rule of a rewrite of one expression, which sees operands that are already rewritten.
-func onExprs(name string, rewrite func(*optimizer, logical.Expr) logical.Expr) rule {
-	return bottomUp(name, func(o *optimizer, n logical.Node) logical.Node {
-		if is[*logical.Values](n) {
-			return n
-		}
-		var visit func(logical.Expr) logical.Expr
-		visit = func(e logical.Expr) logical.Expr {
-			e = logical.MapOperands(e, visit)
-			rewritten := rewrite(o, e)
-			if rewritten != e {
-				o.fired("%s becomes %s", e, rewritten)
-			}
-			return rewritten
-		}
-		return logical.MapExprs(n, visit)
-	})
-}
-
 func (o *optimizer) enabled(name string) bool { return !slices.Contains(o.Disabled, name) }
 
 // stopped reports whether the statement has failed or was cancelled. Rules that can run long ask.
@@ -218,33 +162,4 @@ func (o *optimizer) stopped() bool {
 		o.err = sqlerr.New(sqlerr.StatementTooComplex, "the statement takes too long to plan").WithHint("Split it, with temporary tables.")
 	}
 	return o.err != nil
-}
-
-// fired records what the running rule did. Expressions and nodes among the arguments are written out.
-func (o *optimizer) fired(format string, args ...any) { o.record(o.running, true, format, args...) }
-
-// declined records why the running rule left something as it is.
-func (o *optimizer) declined(format string, args ...any) { o.record(o.running, false, format, args...) }
-
-// record is for a rewrite that runs within other rules, under a name of its own.
-func (o *optimizer) record(name string, fired bool, format string, args ...any) {
-	if o.Trace == nil {
-		return
-	}
-	shown := make([]any, len(args))
-	for i, arg := range args {
-		switch arg := arg.(type) {
-		case logical.Expr:
-			shown[i] = logical.FormatExpr(arg)
-		case []logical.Expr:
-			shown[i] = logical.FormatExpr(logical.Conjunction(arg))
-		case []*logical.Column:
-			shown[i] = logical.FormatExprs(arg)
-		case logical.Node:
-			shown[i] = logical.Describe(arg)
-		default:
-			shown[i] = arg
-		}
-	}
-	o.Trace.add(Step{name, fired, fmt.Sprintf(format, shown...)})
 }

@@ -104,12 +104,3 @@ func (o *optimizer) withoutEmptyBranches(n *logical.Union) logical.Node {
 	}
 	return union
 }
-
-// renamed returns the columns from of n as the columns to.
-func renamed(n logical.Node, from, to []*logical.Column) logical.Node {
-	items := make([]logical.Item, len(to))
-	for i, c := range to {
-		items[i] = logical.Item{Col: c, Expr: from[i]}
-	}
-	return &logical.Project{Input: n, Items: items}
-}

@@ -98,8 +98,6 @@ func placesOf(cols []*logical.Column, set logical.ColSet) []int {
 	return places
 }
 
-func pick[T any](s []T, places []int) []T { return mapped(places, func(i int) T { return s[i] }) }
-
 func (p pruner) pruneProject(n *logical.Project, needed logical.ColSet) logical.Node {
 	used := func(item logical.Item) bool {
 		if !needed.Has(item.Col) && logical.IsVolatile(item.Expr) {

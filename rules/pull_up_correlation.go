@@ -115,13 +115,6 @@ func (o *optimizer) pullUpProject(n *logical.Join, project *logical.Project) log
 	return nil
 }
 
-func onlyIf(cond, result, otherwise logical.Expr) logical.Expr {
-	if isTrue(cond) {
-		return result
-	}
-	return &logical.Case{Args: []logical.Expr{cond, result, otherwise}, T: otherwise.Type()}
-}
-
 // valuesAsProject computes the rows of n from a list of row numbers, which reads no outer column.
 func (o *optimizer) valuesAsProject(n *logical.Values) logical.Node {
 	numbers := &logical.Values{Cols: []*logical.Column{o.ids.NewColumn("row", types.Int8)}}

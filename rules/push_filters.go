@@ -200,15 +200,6 @@ func (o *optimizer) sinkIntoUnion(n *logical.Union, conds []logical.Expr) logica
 	return filtered(n.WithInputs(branches), kept)
 }
 
-// renaming maps each column of from to the one at its place in to.
-func renaming(from, to []*logical.Column) map[logical.ColID]logical.Expr {
-	with := make(map[logical.ColID]logical.Expr, len(from))
-	for i, c := range from {
-		with[c.ID] = to[i]
-	}
-	return with
-}
-
 // filtersLeft reports whether a left row that fails the join's conditions leaves no trace.
 func filtersLeft(kind logical.JoinKind) bool {
 	return kind == logical.InnerJoin || kind == logical.SemiJoin

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/logical"
 )
@@ -108,17 +107,4 @@ func (o *optimizer) emptyResult(call logical.AggregateCall) *logical.Const {
 		return logical.NullOf(call.Col.T)
 	}
 	return &logical.Const{T: call.Col.T, Value: out.Value(0)}
-}
-
-// aggregateCall applies a built-in aggregate, into a new column. Its Fn is nil if there is none for these types.
-func (o *optimizer) aggregateCall(name string, args ...logical.Expr) logical.AggregateCall {
-	call := logical.AggregateCall{Fn: o.function(name, args...), Args: args}
-	result := types.Unknown
-	if call.Fn != nil {
-		if result = call.Fn.Result; result.IsPolymorphic() {
-			result = args[0].Type()
-		}
-	}
-	call.Col = o.ids.NewColumn(name, result)
-	return call
 }

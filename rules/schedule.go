@@ -9,7 +9,10 @@ import (
 // fold opens the schedule. It is apart because a failing constant fails even with the rules off.
 var fold = bottomUp("fold_constants", foldConstants)
 
-var scheduled = schedule()
+var (
+	scheduled    = schedule()
+	withRulesOff = []rule{on("join_on_conditions", joinOnConditions)}
+)
 
 // schedule lists the rules in the order in which they run. There is no loop, so it ends.
 func schedule() []rule {
@@ -27,7 +30,7 @@ func schedule() []rule {
 		bottomUp("simplify_conditions", simplifyConditions),
 	}
 	filter := []rule{
-		ifAny[*logical.Join](rule{"reduce_outer_joins", reduceOuterJoins}),
+		{"reduce_outer_joins", reduceOuterJoins},
 		push,
 		on("mark_to_semi", markToSemi),
 		on("left_to_anti", leftToAnti),
@@ -41,7 +44,7 @@ func schedule() []rule {
 		[]rule{on(pullUpCorrelationRule, pullUpCorrelation), {"push_domain", pushDomain}}, filter, filter,
 		// Filters reach every table that they can.
 		[]rule{fold}, simplify,
-		[]rule{push, bottomUp("imply_filters", implyFilters), ifAny[*logical.Join](rule{"carry_constants", carryConstants})},
+		[]rule{push, bottomUp("imply_filters", implyFilters), {"carry_constants", carryConstants}},
 		[]rule{ifAny[*logical.With](rule{"filter_ctes", filterCTEs})},
 		[]rule{fold, bottomUp("propagate_empty", propagateEmpty), {"remove_sorts", removeSorts}}, tidy,
 		// Aggregates are computed from others.
@@ -56,7 +59,7 @@ func schedule() []rule {
 			{"order_joins", orderJoins},
 		}, tidy,
 		[]rule{
-			ifAny[*logical.Join](rule{"inner_to_semi", innerToSemi}),
+			{"inner_to_semi", innerToSemi},
 			on("join_before_costly_operator", joinBeforeCostlyOperator),
 			on("share_aggregates", unlessRemote(shareAggregates)),
 			on("split_distinct", unlessRemote(splitDistinct)),

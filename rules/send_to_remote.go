@@ -42,18 +42,18 @@ func (o *optimizer) targetOf(n logical.Node) *remote.Target {
 	}
 	// Whoever reads the table reports what is wrong with it.
 	target, _ := remote.TargetOf(n)
-	if target == nil || !readsOnly(n, target) {
+	if target == nil || !scansOnly(n, target) {
 		return nil
 	}
 	return target
 }
 
-func readsOnly(n logical.Node, target *remote.Target) bool {
+func scansOnly(n logical.Node, target *remote.Target) bool {
 	if is[*logical.Scan](n) {
 		own, _ := remote.TargetOf(n)
 		return own != nil && own.Is(target.Server)
 	}
-	return all(n.Inputs(), func(input logical.Node) bool { return readsOnly(input, target) })
+	return all(n.Inputs(), func(input logical.Node) bool { return scansOnly(input, target) })
 }
 
 // remoteCanRun reports whether all of a plan can be sent to one server.

@@ -16,7 +16,7 @@ import (
 func simplifyExpression(o *optimizer, e logical.Expr) logical.Expr {
 	switch e := e.(type) {
 	case *logical.Not:
-		if negated := negation(e.Arg); !logical.EqualExprs(negated, e) {
+		if negated := logical.Negation(e.Arg); !logical.EqualExprs(negated, e) {
 			return negated
 		}
 	case *logical.Compare:
@@ -35,20 +35,6 @@ func simplifyExpression(o *optimizer, e logical.Expr) logical.Expr {
 	return e
 }
 
-func negation(e logical.Expr) logical.Expr {
-	switch e := e.(type) {
-	case *logical.Not:
-		return e.Arg
-	case *logical.Compare:
-		return compare(e.Op.Negated(), e.Left, e.Right)
-	case *logical.And:
-		return &logical.Or{Terms: mapped(e.Terms, negation)}
-	case *logical.Or:
-		return &logical.And{Terms: mapped(e.Terms, negation)}
-	}
-	return &logical.Not{Arg: e}
-}
-
 func simplifyComparison(e *logical.Compare) logical.Expr {
 	if isConst(e.Left) && !isConst(e.Right) {
 		e = &logical.Compare{Op: e.Op.Swapped(), Left: e.Right, Right: e.Left}
@@ -64,7 +50,7 @@ func simplifyComparison(e *logical.Compare) logical.Expr {
 		if c.Value.Bool() == (e.Op == builtin.Equal) {
 			return e.Left
 		}
-		return negation(e.Left)
+		return logical.Negation(e.Left)
 	}
 	return e
 }

@@ -1,5 +1,11 @@
 package rules
 
+import (
+	"fmt"
+
+	"github.com/penstockdb/penstock/logical"
+)
+
 // Trace is what EXPLAIN (RULES) shows: each rewrite that fired, and each that was declined.
 type Trace struct {
 	Steps []Step
@@ -30,4 +36,33 @@ func (t *Trace) add(step Step) {
 		t.seen[step] = true
 		t.Steps = append(t.Steps, step)
 	}
+}
+
+// fired records what the running rule did. Expressions and nodes among the arguments are written out.
+func (o *optimizer) fired(format string, args ...any) { o.record(o.running, true, format, args...) }
+
+// declined records why the running rule left something as it is.
+func (o *optimizer) declined(format string, args ...any) { o.record(o.running, false, format, args...) }
+
+// record is for a rewrite that runs within other rules, under a name of its own.
+func (o *optimizer) record(name string, fired bool, format string, args ...any) {
+	if o.Trace == nil {
+		return
+	}
+	shown := make([]any, len(args))
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case logical.Expr:
+			shown[i] = logical.FormatExpr(arg)
+		case []logical.Expr:
+			shown[i] = logical.FormatExpr(logical.Conjunction(arg))
+		case []*logical.Column:
+			shown[i] = logical.FormatExprs(arg)
+		case logical.Node:
+			shown[i] = logical.Describe(arg)
+		default:
+			shown[i] = arg
+		}
+	}
+	o.Trace.add(Step{name, fired, fmt.Sprintf(format, shown...)})
 }

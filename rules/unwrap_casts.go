@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/builtin/cast"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/internal/types/datetime"
 	"github.com/penstockdb/penstock/logical"
@@ -95,18 +94,6 @@ func (o *optimizer) nearest(c *logical.Const, t types.Type) (near *logical.Const
 		return nil, 0, false
 	}
 	return near, types.Compare(c.T, back.Value, c.Value), true
-}
-
-// castTo converts e as an explicit cast does, or returns nil if there is none.
-func castTo(e logical.Expr, t types.Type) logical.Expr {
-	if e.Type().SameBase(t) && t.Mod() < 0 {
-		return e
-	}
-	fn := cast.Find(e.Type(), t, cast.Explicit)
-	if fn == nil {
-		return nil
-	}
-	return &logical.Call{Fn: fn, Args: []logical.Expr{e}, T: t}
 }
 
 func (o *optimizer) compareNarrowed(e *logical.Compare, arg logical.Expr, c *logical.Const) logical.Expr {

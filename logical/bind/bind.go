@@ -175,23 +175,3 @@ func (b *binder) statement(stmt *pg.Node) (*Bound, error) {
 		Writes:       b.writes != nil,
 	}, nil
 }
-
-func mapped[T, U any](s []T, f func(T) U) []U {
-	results := make([]U, len(s))
-	for i, element := range s {
-		results[i] = f(element)
-	}
-	return results
-}
-
-// tryEach is mapped for a function that may fail.
-func tryEach[T, U any](s []T, f func(T) (U, error)) ([]U, error) {
-	results := make([]U, len(s))
-	for i, element := range s {
-		var err error
-		if results[i], err = f(element); err != nil {
-			return nil, err
-		}
-	}
-	return results, nil
-}

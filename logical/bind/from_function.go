@@ -6,10 +6,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
-	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/logical"
 )
 
@@ -202,27 +200,6 @@ func (b *binder) definedRecord(declared types.Type, definitions []*pg.Node, loca
 		return declared, errorAt(location, sqlerr.DatatypeMismatch, "function return row and query-specified return row do not match")
 	}
 	return defined, nil
-}
-
-// singleton is the set of one value.
-var singleton = &builtin.Function{
-	Name: "singleton", Args: builtin.Args(types.AnyElement), Result: types.AnyElement, TakesNulls: true, NeverFails: true,
-	Set: func(*builtin.Call) builtin.Generator { return &singletonGenerator{} },
-}
-
-type singletonGenerator struct{ pending []types.Value }
-
-func (g *singletonGenerator) Start(args []types.Value) error {
-	g.pending = append(g.pending[:0], args[0])
-	return nil
-}
-
-func (g *singletonGenerator) Next(out *vector.Builder, limit int) error {
-	if len(g.pending) > 0 && limit > 0 {
-		out.AppendValue(g.pending[0])
-		g.pending = g.pending[:0]
-	}
-	return nil
 }
 
 // blameName replaces the error in the arguments of a function that does not exist at all. They were most

@@ -59,16 +59,6 @@ func (s *scope) inList(n *pg.A_Expr, operator string) (logical.Expr, error) {
 	return shared.around(logical.Disjunction(terms)), nil
 }
 
-// firstReadSince returns the first use of this level's columns from an index of references on, or nil.
-func (s *scope) firstReadSince(start int) *reference {
-	for i := start; i < len(s.references); i++ {
-		if s.references[i].scope == s {
-			return &s.references[i]
-		}
-	}
-	return nil
-}
-
 // inConstants makes one test, or nil, of the items that are constants, and returns the rest.
 func (b *binder) inConstants(left logical.Expr, items []logical.Expr, location int32) (in logical.Expr, rest []logical.Expr, err error) {
 	all := typesOf(append([]logical.Expr{left}, items...))

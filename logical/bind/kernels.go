@@ -79,3 +79,24 @@ func spread(fn *builtin.Function) *builtin.Function {
 	}
 	return &spreading
 }
+
+// singleton is the set of one value.
+var singleton = &builtin.Function{
+	Name: "singleton", Args: builtin.Args(types.AnyElement), Result: types.AnyElement, TakesNulls: true, NeverFails: true,
+	Set: func(*builtin.Call) builtin.Generator { return &singletonGenerator{} },
+}
+
+type singletonGenerator struct{ pending []types.Value }
+
+func (g *singletonGenerator) Start(args []types.Value) error {
+	g.pending = append(g.pending[:0], args[0])
+	return nil
+}
+
+func (g *singletonGenerator) Next(out *vector.Builder, limit int) error {
+	if len(g.pending) > 0 && limit > 0 {
+		out.AppendValue(g.pending[0])
+		g.pending = g.pending[:0]
+	}
+	return nil
+}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/builtin"
-	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/logical"
 )
@@ -82,8 +81,7 @@ func (l *lowering) reached(g *guard) []logical.Expr {
 const maxRepeated = 64
 
 func mayRepeat(e logical.Expr) bool {
-	size := 0
-	return !logical.Contains(e, func(logical.Expr) bool { size++; return size > maxRepeated }) && !logical.IsVolatile(e)
+	return !logical.IsLargerThan(e, maxRepeated) && !logical.IsVolatile(e)
 }
 
 // hoist computes e in a column, for the rows that meet the conditions.
@@ -262,94 +260,4 @@ func (l *lowering) items(exprs []logical.Expr, names []string) []logical.Item {
 		items[i], passed[col] = logical.Item{Col: col, Expr: e}, true
 	}
 	return items
-}
-
-func columnsOf(items []logical.Item) []*logical.Column {
-	return mapped(items, func(item logical.Item) *logical.Column { return item.Col })
-}
-
-func asExprs(cols []*logical.Column) []logical.Expr {
-	return mapped(cols, func(c *logical.Column) logical.Expr { return c })
-}
-
-// compute adds a column to node for each expression that is not one already.
-func (s *scope) compute(node logical.Node, exprs []logical.Expr, names ...string) (logical.Node, []*logical.Column) {
-	l := s.over(node)
-	items := l.items(exprs, names)
-	cols := columnsOf(items)
-	return s.extend(l.node, slices.DeleteFunc(items, logical.Item.PassesThrough)...), cols
-}
-
-// project is compute that keeps no other column.
-func (s *scope) project(node logical.Node, exprs []logical.Expr, names []string) (logical.Node, []*logical.Column) {
-	l := s.over(node)
-	items := l.items(exprs, names)
-	if len(items) == l.columns.Len() && !slices.ContainsFunc(items, func(item logical.Item) bool { return !item.PassesThrough() }) {
-		return l.node, columnsOf(items)
-	}
-	return &logical.Project{Input: l.node, Items: items}, columnsOf(items)
-}
-
-// inline lowers an expression that needs no node added, or reports that it does need one.
-func (s *scope) inline(e logical.Expr) (logical.Expr, bool) {
-	if logical.Contains(e, func(e logical.Expr) bool { return isSubquery(e) || isSetCall(e) }) {
-		return nil, false
-	}
-	if !logical.Contains(e, func(e logical.Expr) bool { _, ok := e.(*let); return ok }) {
-		return e, true
-	}
-	start := logical.OneRow()
-	l := s.over(start)
-	e = l.lower(e, nil)
-	return e, l.node == logical.Node(start)
-}
-
-// standalone lowers an expression that has no plan below it.
-func (s *scope) standalone(e logical.Expr, where string) (logical.Expr, error) {
-	if lowered, ok := s.inline(e); ok {
-		return lowered, nil
-	}
-	return nil, sqlerr.Unsupported("in %s, a query or a volatile value that is read twice", where)
-}
-
-// splitConjuncts lowers the conjuncts of a condition that need no node, and returns the others as they are.
-func (s *scope) splitConjuncts(condition logical.Expr) (plain, late []logical.Expr) {
-	for _, conjunct := range logical.Conjuncts(condition) {
-		if lowered, ok := s.inline(conjunct); !ok {
-			late = append(late, conjunct)
-		} else if lowered != logical.Expr(logical.True) {
-			plain = append(plain, logical.Conjuncts(lowered)...)
-		}
-	}
-	return plain, late
-}
-
-// filter keeps the rows of node for which a condition is true. Subqueries run last, on the fewest rows.
-func (s *scope) filter(node logical.Node, condition logical.Expr) logical.Node {
-	plain, late := s.splitConjuncts(condition)
-	if len(plain) > 0 {
-		node = &logical.Filter{Input: node, Conds: plain}
-	}
-	if len(late) == 0 {
-		return node
-	}
-	l := s.over(node)
-	for _, conjunct := range late {
-		lowered := l.lower(conjunct, nil)
-		l.node = &logical.Filter{Input: l.node, Conds: logical.Conjuncts(lowered)}
-	}
-	return l.node
-}
-
-// invariant lowers an expression that is evaluated once, before the level's first row.
-func (s *scope) invariant(e logical.Expr) logical.Expr {
-	if lowered, ok := s.inline(e); ok {
-		return lowered
-	}
-	if s.prelude == nil {
-		s.prelude = logical.OneRow()
-	}
-	var cols []*logical.Column
-	s.prelude, cols = s.compute(s.prelude, []logical.Expr{e})
-	return cols[0]
 }

@@ -230,3 +230,13 @@ func (m *modification) findColumn(target *pg.ResTarget) (int, error) {
 	}
 	return 0, errorAt(target.Location, sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, target.Name, m.table.Name)
 }
+
+// returning computes a RETURNING list over the rows that a statement changed.
+func (s *scope) returning(node logical.Node, targets []*pg.Node) (*output, error) {
+	list, err := s.selectList(targets, inReturning)
+	if err != nil {
+		return nil, err
+	}
+	out := list.output(s.project(node, list.exprs(), list.columnNames()))
+	return out, s.settleLiterals(out)
+}

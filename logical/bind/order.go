@@ -158,13 +158,6 @@ func (s *scope) rowCount(node *pg.Node, p place, construct string) (logical.Expr
 	return s.invariant(e), s.refuseColumnsSince(start, construct)
 }
 
-func (s *scope) refuseColumnsSince(start int, construct string) error {
-	if r := s.firstReadSince(start); r != nil {
-		return errorAt(r.location, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", construct)
-	}
-	return nil
-}
-
 // finish computes the targets over node, and applies the ending.
 func (list *selectList) finish(node logical.Node, end *ending) *output {
 	exprs, names := list.exprs(), list.columnNames()

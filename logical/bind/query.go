@@ -7,7 +7,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
-	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/logical"
 )
 
@@ -138,49 +137,4 @@ func (s *scope) orderAndLimit(rows *output, alias string, stmt *pg.SelectStmt) (
 			WithDetail("Only result column names can be used, not expressions or functions.")
 	}
 	return list.finish(s.addWindows(rows.node, list, end.order), end), nil
-}
-
-// queryAs binds the source of an INSERT, and converts its columns for the first of the targets.
-func (b *binder) queryAs(stmt *pg.SelectStmt, outer *scope, targets []types.Field) (*output, error) {
-	if len(stmt.ValuesLists) > 0 && len(stmt.SortClause) == 0 && stmt.LimitCount == nil && stmt.LimitOffset == nil && stmt.WithClause == nil {
-		s := b.newScope(outer)
-		s.defaultFor = outer.defaultFor
-		return s.valuesAs(stmt.ValuesLists, targets)
-	}
-	out, err := b.untypedQuery(stmt, outer)
-	if err != nil {
-		return nil, err
-	}
-	location := func(i int) int32 {
-		if len(stmt.TargetList) == len(out.cols) {
-			return locationOf(stmt.TargetList[i])
-		}
-		return nowhere
-	}
-	if len(out.cols) > len(targets) {
-		return nil, tooManyValues(location(len(targets)))
-	}
-	exprs, names := make([]logical.Expr, len(out.cols)), make([]string, len(out.cols))
-	for i := range exprs {
-		names[i] = targets[i].Name
-		if exprs[i], err = b.assign(out.value(i), targets[i].Type, names[i], location(i)); err != nil {
-			return nil, err
-		}
-	}
-	node, cols := outer.project(out.node, exprs, names)
-	return newOutput(node, cols, names), nil
-}
-
-func tooManyValues(location int32) error {
-	return errorAt(location, sqlerr.SyntaxError, "INSERT has more expressions than target columns")
-}
-
-// returning computes a RETURNING list over the rows that a statement changed.
-func (s *scope) returning(node logical.Node, targets []*pg.Node) (*output, error) {
-	list, err := s.selectList(targets, inReturning)
-	if err != nil {
-		return nil, err
-	}
-	out := list.output(s.project(node, list.exprs(), list.columnNames()))
-	return out, s.settleLiterals(out)
 }

@@ -129,14 +129,6 @@ func (r *RowScope) Query(rows source.Table, condition logical.Expr, exprs []logi
 	return &logical.Query{Root: node, Result: cols, IDs: r.scope.ids}
 }
 
-func ordinals(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
 // CheckCollation refuses any collation for a column but byte order.
 func CheckCollation(ctx *Context, clause *pg.CollateClause, t types.Type) error {
 	s := newBinder(ctx).newScope(nil)

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/logical"
 )
@@ -243,12 +244,19 @@ func (s *scope) markPresence(item *rangeItem) {
 	}
 }
 
-// extend adds columns to those of input.
-func (s *scope) extend(input logical.Node, items ...logical.Item) logical.Node {
-	if len(items) == 0 {
-		return input
+// firstReadSince returns the first use of this level's columns from an index of references on, or nil.
+func (s *scope) firstReadSince(start int) *reference {
+	for i := start; i < len(s.references); i++ {
+		if s.references[i].scope == s {
+			return &s.references[i]
+		}
 	}
-	p := &logical.Project{Input: input, Items: append(logical.PassThrough(input.Output()), items...)}
-	s.extensions = append(s.extensions, p)
-	return p
+	return nil
+}
+
+func (s *scope) refuseColumnsSince(start int, construct string) error {
+	if r := s.firstReadSince(start); r != nil {
+		return errorAt(r.location, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", construct)
+	}
+	return nil
 }

@@ -183,17 +183,5 @@ func ViewQuery(ctx *Context, r *catalog.Relation) (*Bound, error) {
 	return &Bound{Query: &logical.Query{Root: node, Result: cols, IDs: b.ids}, Uses: b.uses, Routines: b.routines}, err
 }
 
-// lockUses takes the locks of FOR UPDATE and its kin, which cover whole tables.
-func (b *binder) lockUses() error {
-	for _, use := range b.uses {
-		if r, ok := use.Relation.Object.(*catalog.Relation); ok && use.Locked && r.Kind == catalog.Table && !r.Transient && !b.describing {
-			if err := b.snapshot().Tx().Lock(r.OID, catalog.Exclusive); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // CheckDatabase refuses a name in another database.
 func CheckDatabase(name *pg.RangeVar) error { return checkDatabase(name.Catalogname, name.Location) }

@@ -76,20 +76,10 @@ func (s *scope) quantifiedSubquery(link *pg.SubLink, out *output) (logical.Expr,
 	}
 	all := link.SubLinkType == pg.SubLinkType_ALL_SUBLINK
 	if all {
-		test = negation(test)
+		// This leaves <> ALL with an equality to join on.
+		test = logical.Negation(test)
 	}
 	return shared.around(notIf(all, &subquery{s.subplan(out.node, logical.MarkJoin, link), test})), nil
-}
-
-// negation pushes NOT into comparisons, which leaves <> ALL with an equality to join on.
-func negation(e logical.Expr) logical.Expr {
-	switch e := e.(type) {
-	case *logical.Compare:
-		return &logical.Compare{Op: e.Op.Negated(), Left: e.Left, Right: e.Right}
-	case *logical.Or:
-		return logical.Conjunction(mapped(e.Terms, negation))
-	}
-	return not(e)
 }
 
 // compareWithRow compares a value or a ROW constructor with a row of a subquery.

@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
@@ -146,15 +144,4 @@ func (s *scope) valuesPlan(rows [][]logical.Expr, names []string, columnTypes []
 	}
 	union.Cols = newColumns()
 	return newOutput(union, union.Cols, names)
-}
-
-func (s *scope) inlineAll(exprs []logical.Expr) ([]logical.Expr, bool) {
-	lowered := slices.Clone(exprs)
-	for i, e := range exprs {
-		var ok bool
-		if lowered[i], ok = s.inline(e); !ok {
-			return nil, false
-		}
-	}
-	return lowered, true
 }
