@@ -94,13 +94,17 @@ func (o *optimizer) sinkThrough(n logical.Node, conds []logical.Expr, obstacle f
 
 // split divides conditions into those that may cross n and those that may not, and records why.
 func (o *optimizer) split(n logical.Node, conds []logical.Expr, obstacle func(logical.Expr) string) (moved, kept []logical.Expr) {
+	// In one filter, the conditions that cannot fail run first, wherever they stand.
+	safeOneStays := slices.ContainsFunc(conds, logical.CanFail) && slices.ContainsFunc(conds, func(cond logical.Expr) bool {
+		return !logical.IsVolatile(cond) && !logical.CanFail(cond) && obstacle(cond) != ""
+	})
 	for _, cond := range conds {
 		reason := "it is volatile"
 		if !logical.IsVolatile(cond) {
 			reason = obstacle(cond)
 		}
-		if reason == "" && len(kept) > 0 && o.canFail(cond) {
-			reason = "it can fail, and an earlier condition that stays may be its guard"
+		if reason == "" && (len(kept) > 0 || safeOneStays) && o.canFail(cond) {
+			reason = "it can fail, and a condition that stays may be its guard"
 		}
 		if reason == "" {
 			moved = append(moved, cond)
@@ -162,7 +166,9 @@ func (o *optimizer) sinkThroughItems(n logical.Node, items []logical.Item, conds
 		return obstacle(cond)
 	})
 	if len(moved) > 0 {
-		n = withInputs(n, o.sink(n.Inputs()[0], substituteAll(moved, with)))
+		// A condition that cannot fail runs first here. In terms of the items it may seem to, and must still come first.
+		risky, safe := partition(moved, logical.CanFail)
+		n = withInputs(n, o.sink(n.Inputs()[0], substituteAll(append(safe, risky...), with)))
 	}
 	return filtered(n, kept)
 }
