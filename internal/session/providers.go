@@ -56,9 +56,6 @@ func (s *Session) keepUpProviders(behind []catalog.OID) (err error) {
 	return work(s.requestContext)
 }
 
-// latest returns a snapshot that belongs to no session.
-func (e *Engine) latest() *catalog.Snapshot { return e.db.Connect().Begin().Peek(catalog.Scope{}) }
-
 // onProviders does work of the server's own, in a transaction of a session that Close can end.
 func (e *Engine) onProviders(work func(provider.Env) error) error {
 	local, err := e.ConnectLocal()
@@ -89,7 +86,7 @@ func (e *Engine) onProviders(work func(provider.Env) error) error {
 // consolidate puts in order, in the background, those of some providers that need it.
 func (e *Engine) consolidate(providers []catalog.OID) {
 	for _, oid := range providers {
-		if !provider.IsUntidy(e.latest(), oid) {
+		if !provider.IsUntidy(e.committed(), oid) {
 			continue
 		}
 		if release, ok := e.providers.Claim(oid); ok {
@@ -132,7 +129,7 @@ func (e *Engine) keepTidy(oid catalog.OID) {
 
 // restoreProviders rebuilds the providers that other Go code computed. One that fails is left void.
 func (e *Engine) restoreProviders() error {
-	if len(provider.All(e.latest())) == 0 {
+	if len(provider.All(e.committed())) == 0 {
 		return nil
 	}
 	var outdated []*catalog.Relation
