@@ -37,6 +37,10 @@ func (tx *Tx) find(table *store.Table, columns []int, keys *store.KeySet, rivals
 		if !onlyExistence {
 			added := &store.Table{Version: r.delta.Added(), Layout: table.Layout}
 			err = added.Find(columns, keys, func(int, store.RowID) { blocker = r })
+			// A rival that rolls back removes its files. The caller then looks again.
+			if err != nil && tx.hasMovedOn(r) {
+				return nil, r, nil
+			}
 		}
 		for _, m := range matches {
 			if store.IsCommitted(m.Row) && r.delta.Deleted().Has(m.Row) {

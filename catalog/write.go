@@ -77,6 +77,13 @@ func (tx *Tx) survey(table OID) (committed *store.Version, rivals []rival) {
 	return tx.db.latest.Load().rows.get(table), rivals
 }
 
+// hasMovedOn reports whether a rival has given up or changed what it had published.
+func (tx *Tx) hasMovedOn(r *rival) bool {
+	tx.db.mu.Lock()
+	defer tx.db.mu.Unlock()
+	return tx.db.writers[r.tx] != r.changes
+}
+
 // await waits until a rival has given up or changed what it had published.
 func (tx *Tx) await(r *rival) error {
 	tx.db.mu.Lock()
@@ -97,7 +104,7 @@ func (tx *Tx) Apply(c *Change) error {
 	kept := before.rows.get(oid).Delete(c.Deleted)
 	c.first = kept.Next()
 	after := before
-	after.rows = after.rows.with(oid, kept.Append(c.Added...).Merged(c.Table.Layout()))
+	after.rows = after.rows.with(oid, kept.Append(c.Added...).Merged(c.Table.Layout(), tx.files))
 	var keys []*Index
 	for _, o := range tx.objects.dependents(oid) {
 		if index, ok := o.(*Index); ok && index.Unique && c.Touches(index.Columns) {

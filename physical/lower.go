@@ -22,6 +22,7 @@ type lowerer struct {
 	relations map[logical.RelationID]*relation
 	writes    write.Statement
 	remotes   *remote.Statement
+	width     int
 	// err is what is wrong with a foreign table.
 	err error
 	// parameters stands in for the columns of the dependent joins around the current node.
@@ -203,6 +204,7 @@ func (l *lowerer) withParameters(n logical.Node) logical.Node {
 // add finishes a stage. describe runs only if the plan is to be explained.
 func (l *lowerer) add(node flow.Node, cols []*logical.Column, describe func(*explain.Node), inputs ...stage) stage {
 	s := stage{node: node, cols: cols}
+	l.width = max(l.width, len(cols))
 	if !l.Explain {
 		return s
 	}

@@ -28,7 +28,12 @@ type Options struct {
 type Plan struct {
 	root    stage
 	remotes *remote.Statement
+	// width is the most columns that an operator gives.
+	width int
 }
+
+// maxBatchBytes bounds the fixed part of a batch, at up to 16 bytes a value. It shortens only batches of very many columns.
+const maxBatchBytes = 32 << 20
 
 // Lower makes the plan for a query.
 func Lower(query logical.Query, options Options) (_ *Plan, err error) {
@@ -37,7 +42,7 @@ func Lower(query logical.Query, options Options) (_ *Plan, err error) {
 	l := &lowerer{Options: options, ids: query.IDs, analysis: logical.Analyze(query.Root), relations: map[logical.RelationID]*relation{}}
 	l.remotes = new(remote.Statement)
 	root := l.lower(query.Root, demand{needed: logical.SetOf(query.Result...)})
-	return &Plan{root.only(query.Result), l.remotes}, l.err
+	return &Plan{root.only(query.Result), l.remotes, max(l.width, 1)}, l.err
 }
 
 // Run gives emit the rows of the result, in order and one batch at a time, from any goroutine.
@@ -45,6 +50,7 @@ func Lower(query logical.Query, options Options) (_ *Plan, err error) {
 func (p *Plan) Run(q *flow.Query, emit func(*vector.Batch) error) (err error) {
 	defer sqlerr.Recover(&err)
 	defer p.remotes.Close()
+	q.BatchSize = min(q.BatchSize, max(int(q.WorkerBytes(maxBatchBytes))/(16*p.width), 16))
 	return flow.InOrder(q, p.root.node, func(*flow.Worker) flow.Consumer { return flow.PushFunc(emit) })
 }
 

@@ -33,6 +33,7 @@ func TestWideRowsKeepToTheLimit(t *testing.T) {
 		"SELECT CASE WHEN n > 0 THEN lpad(n::text, 50000) END FROM generate_series(1, 1000) n",
 		"SELECT array_fill(n::text, ARRAY[10000]) FROM generate_series(1, 1000) n",
 		"TABLE wide",
+		"SELECT " + numbered(1600, "n + #", ",") + " FROM generate_series(1, 3000) n",
 		"SELECT v || '!' FROM wide",
 		"SELECT unnest(ARRAY[v]) FROM wide",
 		"SELECT v FROM wide ORDER BY -n",
@@ -50,6 +51,27 @@ func TestWideRowsKeepToTheLimit(t *testing.T) {
 		}
 		conn.Run("ROLLBACK")
 	}
+}
+
+func TestLoadsKeepToTheLimit(t *testing.T) {
+	conn := servertest.Start(t, penstock.Options{Memory: littleMemory, Threads: 1, DataDir: t.TempDir()}).Connect()
+	conn.Run("CREATE TABLE t (v text)")
+
+	// Written out for each row that has it, the one wide value would take 100 MB.
+	before := heapAfterCollection()
+	conn.Run("INSERT INTO t SELECT CASE WHEN n % 8 = 0 THEN repeat('x', 200000) ELSE n::text END FROM generate_series(1, 40000) n WHERE n % 8 > 0 OR n <= 4000")
+	if allocated := heapAfterCollection().TotalAlloc - before.TotalAlloc; allocated > 3*littleMemory {
+		t.Errorf("a repeated value allocates %d MB", allocated>>20)
+	}
+	conn.Expect("SELECT count(*), count(*) FILTER (WHERE octet_length(v) = 200000), sum(left(nullif(v, repeat('x', 200000)), 9)::int) FROM t", "35500 | 500 | 700000000")
+
+	before = heapAfterCollection()
+	const inserts = "INSERT INTO t VALUES (repeat('#', 60000 / length('#')));"
+	conn.Run("TRUNCATE t; COMMIT; BEGIN;" + numbered(300, inserts, "") + "SAVEPOINT s;" + numbered(20, inserts, ""))
+	if held := int64(heapAfterCollection().HeapAlloc - before.HeapAlloc); held > littleMemory/2 {
+		t.Errorf("many small statements hold %d MB", held>>20)
+	}
+	conn.Expect("ROLLBACK TO s; COMMIT; SELECT count(*), sum(octet_length(v)) FROM t", "300 | 18000000")
 }
 
 func TestWhatCannotFitIsRefusedBeforeItIsAllocated(t *testing.T) {

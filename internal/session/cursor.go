@@ -7,6 +7,7 @@ import (
 	"github.com/penstockdb/penstock/internal/memory"
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/vector"
+	"github.com/penstockdb/penstock/physical/flow"
 	"github.com/penstockdb/penstock/wire"
 )
 
@@ -39,7 +40,7 @@ type cursor struct {
 	// declared tells a cursor of SQL from the rows of a suspended portal.
 	declared bool
 	// source gives the rows after those held. It is nil when there are no more.
-	source *stream
+	source *flow.Puller
 
 	// held are the rows that follow the first dropped.
 	held    *vector.Rows
@@ -66,7 +67,7 @@ func (c *cursor) follow(request context.Context) (stop func() bool) {
 func (c *cursor) close() {
 	c.cancel(nil)
 	if c.source != nil {
-		c.source.close()
+		c.source.Close()
 	}
 	c.memory.Release()
 }
@@ -95,7 +96,7 @@ func (c *cursor) computeMore() (bool, error) {
 	if c.source == nil {
 		return false, nil
 	}
-	rows, err := c.source.next()
+	rows, err := c.source.Next()
 	if rows == nil {
 		c.source = nil
 		return false, err

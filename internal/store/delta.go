@@ -54,9 +54,10 @@ func (d *Delta) Remaining(first RowID, segments []*Segment) *Version {
 }
 
 // Merged returns the same change with its last small segments merged, once there are enough of them.
-func (d *Delta) Merged(layout Layout) *Delta {
+// What grows large that way gets a file, so that many small statements do not fill the memory.
+func (d *Delta) Merged(layout Layout, files *NewFiles) *Delta {
 	d = d.copy()
-	d.added = mergeTail(d.added, layout)
+	d.added = mergeTail(d.added, layout, files)
 	return d
 }
 

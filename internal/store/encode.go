@@ -16,6 +16,8 @@ const maxBoundBytes = 128
 type columnBuilder interface {
 	append(v *vector.Vector)
 	size() int64
+	// mustEnd reports whether another batch could make the size leap.
+	mustEnd() bool
 	// finish encodes the rows, of which there is at least one, and leaves the builder empty.
 	finish() *chunk
 }
@@ -50,6 +52,7 @@ type wordBuilder struct{ *vector.Builder }
 
 func (b wordBuilder) append(v *vector.Vector) { b.Append(v) }
 func (b wordBuilder) size() int64             { return int64(8 * b.Len()) }
+func (b wordBuilder) mustEnd() bool           { return false }
 
 func (b wordBuilder) finish() *chunk {
 	defer b.Clear()

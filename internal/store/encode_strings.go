@@ -14,6 +14,8 @@ const (
 	maxEntries = SegmentRows / 4
 	// minDictionaryRows is the smallest chunk that is worth a dictionary.
 	minDictionaryRows = 32
+	// maxSaved is the saving from which a dictionary is kept, however many of the rows have an entry of their own.
+	maxSaved = 4 << 20
 
 	nullCode    = math.MaxUint16
 	unknownCode = math.MaxUint16 - 1
@@ -23,6 +25,8 @@ const (
 type stringBuilder struct {
 	t           types.Type
 	rows, nulls int
+	// bytes is the length of all the rows' strings, as far as they have been taken as codes.
+	bytes int
 
 	entries stringSet
 	codes   []uint16
@@ -39,7 +43,16 @@ func (b *stringBuilder) size() int64 {
 	return int64(len(b.entries.text) + len(b.plain.text) + 8*b.rows)
 }
 
+func (b *stringBuilder) savesMuch() bool { return !b.isPlain && b.bytes-len(b.entries.text) > maxSaved }
+
+func (b *stringBuilder) mustEnd() bool {
+	return b.savesMuch() && b.entries.len()+vector.BatchSize > maxEntries
+}
+
 func (b *stringBuilder) append(v *vector.Vector) {
+	if !b.isPlain {
+		b.bytes += v.StringBytes()
+	}
 	if dictionary := v.Dictionary(); dictionary != nil && dictionary.Len <= 2*maxEntries && !b.isPlain &&
 		b.entries.len()+min(v.Len, dictionary.Len) <= maxEntries {
 		b.appendCodes(dictionary, v.Index)
@@ -111,7 +124,7 @@ func (b *stringBuilder) makePlain() {
 
 func (b *stringBuilder) finish() *chunk {
 	defer b.clear()
-	if !b.isPlain && b.rows >= minDictionaryRows && 2*b.entries.len() <= b.rows {
+	if b.savesMuch() || !b.isPlain && b.rows >= minDictionaryRows && 2*b.entries.len() <= b.rows {
 		return b.finishDictionary()
 	}
 	if !b.isPlain {
@@ -168,6 +181,6 @@ func writeCodes[T uint8 | uint16](dst []T, codes, recode []uint16) {
 func (b *stringBuilder) clear() {
 	b.entries.clear()
 	b.plain.clear()
-	b.rows, b.nulls, b.isPlain, b.translated = 0, 0, false, nil
+	b.rows, b.nulls, b.bytes, b.isPlain, b.translated = 0, 0, 0, false, nil
 	b.codes, b.valid = b.codes[:0], b.valid[:0]
 }

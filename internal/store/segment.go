@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/penstockdb/penstock/internal/source"
@@ -142,6 +143,8 @@ func (b *segmentBuilder) size() (size int64) {
 	}
 	return size
 }
+
+func (b *segmentBuilder) mustEnd() bool { return slices.ContainsFunc(b.columns, columnBuilder.mustEnd) }
 
 // finish returns the rows as a segment in memory, and leaves the builder empty.
 func (b *segmentBuilder) finish() *Segment {

@@ -15,7 +15,7 @@ const (
 
 // mergeTail keeps the number of small segments at the end of a table logarithmic in their rows. Row IDs
 // stay as they are.
-func mergeTail(parts []part, layout Layout) []part {
+func mergeTail(parts []part, layout Layout, files *NewFiles) []part {
 	class := func(p part) int { return (bits.Len(uint(p.rows)) - 1) / 3 }
 	for len(parts) >= mergeFanIn {
 		last := parts[len(parts)-1]
@@ -31,8 +31,8 @@ func mergeTail(parts []part, layout Layout) []part {
 		if len(parts)-from < mergeFanIn {
 			break
 		}
-		segments, err := rewrite(&Version{parts: parts[from:], memo: new(memo)}, layout, nil)
-		if err != nil {
+		segments, err := rewrite(&Version{parts: parts[from:], memo: new(memo)}, layout, files)
+		if err != nil || len(segments) >= len(parts)-from {
 			break
 		}
 		parts = append(slices.Clip(parts[:from]), numbered(parts[from].first, segments)...)

@@ -96,7 +96,7 @@ func (v *Version) Commit(d *Delta, layout Layout) *Version {
 			v.parts[i].first += shift
 			v.next = v.parts[i].end()
 		}
-		v.parts = mergeTail(v.parts, layout)
+		v.parts = mergeTail(v.parts, layout, nil)
 	}
 	return v
 }

@@ -64,7 +64,7 @@ func (f *Folder) segmentBytes() int64 {
 // Write copies a batch of any length.
 func (w *Writer) Write(b *vector.Batch) error {
 	for from := 0; from < b.Len; {
-		part, n := b, min(b.Len-from, SegmentRows-w.current.rows, vector.BatchSize)
+		part, n := b, min(b.Len-from, SegmentRows-w.current.rows, w.stepRows())
 		if n < b.Len {
 			part = w.slicer.Slice(b, from, n)
 		}
@@ -75,6 +75,9 @@ func (w *Writer) Write(b *vector.Batch) error {
 	}
 	return nil
 }
+
+// stepRows is how many rows are added between two looks at the size: a batch, unless there are very many columns.
+func (w *Writer) stepRows() int { return min(vector.BatchSize, vector.BatchBytes/(8*len(w.layout)+1)) }
 
 func (w *Writer) append(b *vector.Batch) error {
 	w.current.append(b)
@@ -89,7 +92,7 @@ func (w *Writer) append(b *vector.Batch) error {
 			return err
 		}
 	}
-	if w.current.rows < SegmentRows && size < w.fullSize {
+	if w.current.rows < SegmentRows && size < w.fullSize && !w.current.mustEnd() {
 		return nil
 	}
 	return w.handOff()

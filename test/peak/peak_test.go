@@ -40,6 +40,15 @@ const (
 	fannedOut = "(SELECT i, v FROM generate_series(1, 1500) i JOIN (SELECT * FROM wide WHERE n <= 3) few ON n = 1 + i % 3)"
 )
 
+// sums lists the columns c1, c2 and so on, which are n plus their number.
+func sums(columns int) string {
+	items := make([]string, columns)
+	for i := range items {
+		items[i] = fmt.Sprintf("n + %d c%[1]d", i+1)
+	}
+	return strings.Join(items, ",")
+}
+
 func TestWideRows(t *testing.T) {
 	runEach(t, newFolders(t), 96, []job{
 		{"repeat", measure + madeWide + " s", allWide},
@@ -73,6 +82,8 @@ func TestWideRows(t *testing.T) {
 		{"RETURNING", "UPDATE wide SET n = n RETURNING v", refused},
 		{"ON CONFLICT", "CREATE UNIQUE INDEX ON wide (n); INSERT INTO wide SELECT generate_series(1, 1500) ON CONFLICT (n) DO UPDATE SET v = wide.v", refused},
 		{"constants", measure + "(VALUES " + strings.Repeat("(repeat('x', 400000)),", 1499) + "(repeat('x', 400000))) s (v)", refused},
+		{"many columns", "CREATE TABLE broad AS SELECT * FROM (SELECT " + sums(1600) + " FROM generate_series(1, 30000) n) s ORDER BY -c1; SELECT max(c1600) FROM broad", "31600"},
+		{"many statements", "CREATE TABLE pieces (v text);" + strings.Repeat("INSERT INTO pieces SELECT left(v, 200000) FROM wide WHERE n = 1 + (SELECT count(*) FROM pieces);", 1500) + measure + "pieces", "1500 | 300000000"},
 		{"COPY to CSV", "COPY wide TO '$FILES/wide.csv' (FORMAT csv)", "COPY 1500"},
 		{"COPY from CSV", "CREATE TABLE loaded (LIKE wide); COPY loaded FROM '$FILES/wide.csv' (FORMAT csv)", "COPY 1500"},
 		{"COPY to Parquet", "COPY wide TO '$FILES/wide.parquet' (FORMAT parquet)", "COPY 1500"},

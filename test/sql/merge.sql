@@ -111,3 +111,7 @@ SELECT t.id, t.v FROM s FULL JOIN t ON s.id = t.id AND s.d IN (SELECT t.id) GROU
 --> 6 | 5
 --> 7 | 5
 --> NULL | NULL
+CREATE TABLE merged_by_copy (a int);
+--> CREATE TABLE
+COPY (MERGE INTO merged_by_copy USING (SELECT) s ON false WHEN NOT MATCHED THEN INSERT VALUES (1)) TO STDOUT;
+--> ERROR 0A000
