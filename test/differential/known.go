@@ -7,7 +7,7 @@ import (
 	"github.com/penstockdb/penstock/test/sqlgen"
 )
 
-// knownDifferences are those of docs/functions.md that a single call can show. Each is a pattern over
+// knownDifferences are those of the docs that a single call can show. Each is a pattern over
 // "query => PostgreSQL's outcome => Penstock's outcome". None excuses a query over tables.
 var knownDifferences = compileAll(
 	// PostgreSQL overflows without noticing.
@@ -26,6 +26,8 @@ var knownDifferences = compileAll(
 	`_send"\(.*Infinity'::"numeric"`,
 	// PostgreSQL reads on past an offset that has an ordinal suffix.
 	`"to_(date|timestamp)"\(.*TZ[HM](th|TH)`,
+	// PostgreSQL stops at the LIMIT, before a later row of the batch fails.
+	`"generate_series"\(.* LIMIT \d+.* => .* => 22023 step size`,
 	// Penstock refuses.
 	`array_agg\(.* => 0A000 an array of several dimensions`,
 	`"timezone"\(.* => 0A000 AT TIME ZONE on a time`,
