@@ -136,7 +136,7 @@ tasks:
 		from: people
 		tax:`
 	plan := f.run(shared, "--data", "db", "--explain")
-	if f.wantIn(plan, "Filter: age IN (19, 71)"); strings.Count(plan, "Custom Operator tax") != 1 {
+	if f.wantIn(plan, "Filter: age IN (71, 19)"); strings.Count(plan, "Custom Operator tax") != 1 {
 		t.Errorf("tax is not shared in\n%s", plan)
 	}
 	f.wantIn(f.run(shared, "--show", "old", "--explain=rules"), "push_filter_below_operator fired")
