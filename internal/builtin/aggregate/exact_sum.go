@@ -106,6 +106,10 @@ func (s *exactSum) addDecimal(g uint32, d decimal.Decimal, count int64) (err err
 
 func (s *exactSum) merge(groups []uint32, other *exactSum, from []uint32) error {
 	asWords := !other.hasScale || s.takesWords(other.scale)
+	if asWords && len(other.rest.of) == 0 && s != other {
+		s.mergeWords(groups, other.of, from)
+		return nil
+	}
 	for i, g := range groups {
 		var err error
 		if state := other.of[from[i]]; asWords {
@@ -121,6 +125,19 @@ func (s *exactSum) merge(groups []uint32, other *exactSum, from []uint32) error 
 		}
 	}
 	return nil
+}
+
+// mergeWords is addWord for each pair, without the calls.
+func (s *exactSum) mergeWords(groups []uint32, others []wordSum, from []uint32) {
+	sums := s.of
+	for i, g := range groups {
+		state, other := &sums[g], others[from[i]]
+		sum := state.sum + other.sum
+		if (sum^other.sum)&(sum^state.sum) < 0 {
+			s.carry(g, other.sum)
+		}
+		*state = wordSum{sum, state.count + other.count}
+	}
 }
 
 // total returns a group's sum and the number of values in it.

@@ -10,8 +10,11 @@ import (
 type states[S any] struct{ of []S }
 
 func (s *states[S]) Grow(n int) {
-	if n > len(s.of) {
+	if had := len(s.of); n > had {
 		s.of = vector.Grow(s.of, n)
+		// They are zero already. But a fresh page that is read before it is written faults twice, and the
+		// second fault interrupts every other thread.
+		clear(s.of[had:])
 	}
 }
 
