@@ -50,6 +50,7 @@ func Lower(query logical.Query, options Options) (_ *Plan, err error) {
 func (p *Plan) Run(q *flow.Query, emit func(*vector.Batch) error) (err error) {
 	defer sqlerr.Recover(&err)
 	defer p.remotes.Close()
+	defer q.Dismiss()
 	q.BatchSize = min(q.BatchSize, max(int(q.WorkerBytes(maxBatchBytes))/(16*p.width), 16))
 	return flow.InOrder(q, p.root.node, func(*flow.Worker) flow.Consumer { return flow.PushFunc(emit) })
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/memory"
@@ -118,5 +121,44 @@ func TestBufferStopsAtItsLimits(t *testing.T) {
 			t.Errorf("got %v, want %s", err, code)
 		}
 		buffer.Close()
+	}
+}
+
+func TestEveryTaskRunsOnceWhetherHelpersAreAwakeOrNot(t *testing.T) {
+	q := newQuery(t.Context(), memory.NewBudget(1<<30))
+	for round := range 300 {
+		if round%100 == 50 {
+			time.Sleep(2 * stayAwake)
+		}
+		if round == 200 {
+			q.Dismiss()
+		}
+		runs := make([]int, 1+round%9)
+		err := q.Each(len(runs), func(_ *Worker, i int) error {
+			return q.Tasks(3, func(inner int) {
+				if inner == 2 {
+					runs[i]++
+				}
+			})
+		})
+		if err != nil || slices.Min(runs) != 1 || slices.Max(runs) != 1 {
+			t.Fatalf("round %d: the tasks ran %v times, with error %v", round, runs, err)
+		}
+	}
+}
+
+func TestAHelperThatExitsFailsThePipeline(t *testing.T) {
+	exiting := make(chan struct{})
+	exit := sync.OnceFunc(func() { close(exiting) })
+	err := newQuery(t.Context(), memory.NewBudget(1<<30)).Each(2, func(w *Worker, _ int) error {
+		if w.ID > 0 {
+			exit()
+			runtime.Goexit()
+		}
+		<-exiting
+		return nil
+	})
+	if !errors.Is(err, errExited) {
+		t.Fatalf("got error %v", err)
 	}
 }

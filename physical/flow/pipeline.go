@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/penstockdb/penstock/internal/sqlerr"
 )
@@ -55,6 +56,8 @@ type run struct {
 	current  []int // each worker's morsel
 	err      error
 	failed   int // the morsel that gave err
+	// busy counts the workers that have a morsel. It changes under mu.
+	busy atomic.Int32
 }
 
 // errAbandoned unwinds a worker after an earlier morsel has failed.
@@ -69,9 +72,8 @@ func (q *Query) parallel(n int, start func(*Worker) Producer) error {
 	first := &Worker{run: r}
 	produce := start(first)
 	var starting sync.Mutex
-	var helpers sync.WaitGroup
 	for id := 1; id < len(r.current); id++ {
-		helpers.Go(func() {
+		q.crew.start(func() {
 			// A helper makes its own state. Made by one goroutine, all the workers' would share cache lines.
 			w := &Worker{ID: id, run: r}
 			producer := sync.OnceValue(func() Producer {
@@ -83,7 +85,17 @@ func (q *Query) parallel(n int, start func(*Worker) Producer) error {
 		})
 	}
 	r.work(first, produce)
-	helpers.Wait()
+	return r.wait()
+}
+
+// wait returns when the claimed morsels are done. A helper that comes later finds none left, and does nothing.
+func (r *run) wait() error {
+	poll(func() bool { return r.busy.Load() == 0 })
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for r.busy.Load() > 0 {
+		r.advanced.Wait()
+	}
 	return r.err
 }
 
@@ -95,22 +107,29 @@ func (r *run) work(w *Worker, produce Producer) {
 			return
 		}
 		morsel, ok := r.claim(w)
-		if ok {
-			r.finish(w, morsel, r.produce(produce, morsel))
-		}
-		w.releaseSlot()
 		if !ok {
+			w.releaseSlot()
 			return
 		}
+		r.produce(w, produce, morsel)
 	}
 }
 
-func (r *run) produce(produce Producer, morsel int) (err error) {
+// errExited fails a pipeline in which a morsel ended its goroutine, as user code can with runtime.Goexit.
+var errExited = errors.New("a worker's goroutine has exited")
+
+func (r *run) produce(w *Worker, produce Producer, morsel int) {
+	err := errExited
+	defer func() {
+		w.releaseSlot()
+		r.finish(w, morsel, err)
+	}()
 	defer sqlerr.Recover(&err)
-	if err := r.q.Err(); err != nil {
-		return err
+	if cause := r.q.Err(); cause != nil {
+		err = cause
+		return
 	}
-	return produce(morsel)
+	err = produce(morsel)
 }
 
 func (r *run) claim(w *Worker) (morsel int, ok bool) {
@@ -120,6 +139,7 @@ func (r *run) claim(w *Worker) (morsel int, ok bool) {
 		return 0, false
 	}
 	w.morsel, r.current[w.ID] = r.next, r.next
+	r.busy.Add(1)
 	r.skipTo(r.next + 1)
 	return w.morsel, true
 }
@@ -140,6 +160,7 @@ func (r *run) finish(w *Worker, morsel int, err error) {
 		r.skipTo(r.morsels)
 	}
 	r.current[w.ID] = idle
+	r.busy.Add(-1)
 	r.advanced.Broadcast()
 }
 

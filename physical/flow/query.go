@@ -20,6 +20,8 @@ type Query struct {
 	BatchSize int
 	// ColumnCache lets scans use the cache of decoded file columns.
 	ColumnCache bool
+
+	crew crew
 }
 
 // WorkerBytes is how much a worker may gather before it passes that on: most, or less where memory is scarce.
