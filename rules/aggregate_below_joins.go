@@ -107,7 +107,7 @@ func (e *earlyGrouping) group(n logical.Node, read logical.ColSet, padded bool) 
 		}
 	}
 	for _, c := range read.PickFrom(n) {
-		if !equalIsIdentical(c.T) {
+		if !c.T.EqualIsIdentical() {
 			return nil
 		}
 		_, first = e.keepAmong(first, c, n)

@@ -174,7 +174,7 @@ func (o *optimizer) groupBelowLocalWork(n *logical.Aggregate) logical.Node {
 		}
 	}
 	for _, c := range read.PickFrom(work.remote) {
-		if _, first.Keys = o.keepAmong(first.Keys, c, work.remote); !equalIsIdentical(c.T) {
+		if _, first.Keys = o.keepAmong(first.Keys, c, work.remote); !c.T.EqualIsIdentical() {
 			o.declined("%s runs here: what it reads may tell equal values of %s apart, as 1.0 and 1.00", n, c)
 			return n
 		}

@@ -35,7 +35,7 @@ func aggregateBelowOperator(o *optimizer, n *logical.Aggregate) logical.Node {
 		reason = "an aggregate reads " + column
 	case !splits || mayDrop && o.anyCanFail(args...):
 		reason = "a call can fail, or cannot be computed from partial results"
-	case !all(keys, func(c *logical.Column) bool { return equalIsIdentical(c.T) }):
+	case !all(keys, func(c *logical.Column) bool { return c.T.EqualIsIdentical() }):
 		reason = tellsKeysApart
 	case len(keys) == 0 || o.Groups(input, exprsOf(first.Keys))*leastReduction > o.Rows(input) && (!o.remoteCanRun(first) || !o.remoteGroupingPays(first)):
 		reason = "what it reads has too many distinct values for a first grouping to pay"
@@ -64,7 +64,7 @@ func obstacleToGrouping(n *logical.Aggregate, op *logical.Operator) string {
 		return "an aggregate reads " + column
 	case n.Sets != nil || len(early) == 0 || !read.SubsetOf(keys) || !all(late, logical.Item.PassesThrough):
 		return "the operator reads more than the keys of the groups"
-	case !all(read.Pick(columnsOf(early)), func(c *logical.Column) bool { return equalIsIdentical(c.T) }):
+	case !all(read.Pick(columnsOf(early)), func(c *logical.Column) bool { return c.T.EqualIsIdentical() }):
 		return tellsKeysApart
 	case logical.HasVolatile(n):
 		return "the aggregate is volatile"

@@ -22,11 +22,8 @@ func (o *optimizer) sinkIntoOperator(n *logical.Operator, conds []logical.Expr) 
 		return filtered(n, conds)
 	}
 	var moved, kept []logical.Expr
-	for _, cond := range conds {
-		reason := o.obstacleInOperator(n, cond)
-		if reason == "" && len(kept) > 0 && o.canFail(cond) {
-			reason = "it can fail, and an earlier condition that stays may be its guard"
-		}
+	for i, reason := range o.reasonsToStay(conds, func(cond logical.Expr) string { return o.obstacleInOperator(n, cond) }) {
+		cond := conds[i]
 		if reason == "" {
 			moved = append(moved, cond)
 			o.record(filterBelowOperatorRule, true, "%s moves below %s", cond, n)
@@ -45,9 +42,6 @@ func (o *optimizer) sinkIntoOperator(n *logical.Operator, conds []logical.Expr) 
 }
 
 func (o *optimizer) obstacleInOperator(n *logical.Operator, cond logical.Expr) string {
-	if logical.IsVolatile(cond) {
-		return "it is volatile"
-	}
 	if reason := obstacleInColumns(n, logical.ColumnsOf(cond)); reason != "" {
 		return "it reads " + reason
 	}

@@ -97,7 +97,7 @@ func (d domain) obstacle(n logical.Node) string {
 			return "the rows past its limit may fail, or never end"
 		}
 	case *logical.Join:
-		if n.Dependent && !all(d.cols, func(c *logical.Column) bool { return equalIsIdentical(c.T) }) {
+		if n.Dependent && !all(d.cols, func(c *logical.Column) bool { return c.T.EqualIsIdentical() }) {
 			return "it may tell equal outer values apart, as 1.0 and 1.00"
 		}
 		if n.Dependent {
@@ -129,7 +129,7 @@ func (d domain) obstacle(n logical.Node) string {
 func (d domain) treatsEqualsAlike(e logical.Expr) bool {
 	switch e := e.(type) {
 	case *logical.Column:
-		return !d.outer.Has(e) || equalIsIdentical(e.T)
+		return !d.outer.Has(e) || e.T.EqualIsIdentical()
 	case *logical.Compare, *logical.In:
 		return all(e.Operands(), func(operand logical.Expr) bool { return is[*logical.Column](operand) || d.treatsEqualsAlike(operand) })
 	}

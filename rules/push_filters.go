@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 
-	"github.com/penstockdb/penstock/internal/types"
 	"github.com/penstockdb/penstock/logical"
 )
 
@@ -94,19 +93,8 @@ func (o *optimizer) sinkThrough(n logical.Node, conds []logical.Expr, obstacle f
 
 // split divides conditions into those that may cross n and those that may not, and records why.
 func (o *optimizer) split(n logical.Node, conds []logical.Expr, obstacle func(logical.Expr) string) (moved, kept []logical.Expr) {
-	// In one filter, the conditions that cannot fail run first, wherever they stand.
-	safeOneStays := slices.ContainsFunc(conds, logical.CanFail) && slices.ContainsFunc(conds, func(cond logical.Expr) bool {
-		return !logical.IsVolatile(cond) && !logical.CanFail(cond) && obstacle(cond) != ""
-	})
-	for _, cond := range conds {
-		reason := "it is volatile"
-		if !logical.IsVolatile(cond) {
-			reason = obstacle(cond)
-		}
-		if reason == "" && (len(kept) > 0 || safeOneStays) && o.canFail(cond) {
-			reason = "it can fail, and a condition that stays may be its guard"
-		}
-		if reason == "" {
+	for i, reason := range o.reasonsToStay(conds, obstacle) {
+		if cond := conds[i]; reason == "" {
 			moved = append(moved, cond)
 			o.record(pushFiltersRule, true, "%s moves below %s", cond, n)
 		} else {
@@ -115,6 +103,26 @@ func (o *optimizer) split(n logical.Node, conds []logical.Expr, obstacle func(lo
 		}
 	}
 	return moved, kept
+}
+
+// reasonsToStay says for each condition of a filter why it may not move, or nothing if it may. Beside its own
+// obstacle, one that can fail must not pass a guard: an earlier condition, or any that cannot fail, as those run first.
+func (o *optimizer) reasonsToStay(conds []logical.Expr, obstacle func(logical.Expr) string) []string {
+	reasons, guardStays := make([]string, len(conds)), false
+	for i, cond := range conds {
+		if reasons[i] = "it is volatile"; !logical.IsVolatile(cond) {
+			reasons[i] = obstacle(cond)
+			guardStays = guardStays || reasons[i] != "" && !logical.CanFail(cond)
+		}
+	}
+	for i, cond := range conds {
+		if reasons[i] != "" {
+			guardStays = true
+		} else if guardStays && o.canFail(cond) {
+			reasons[i] = "it can fail, and a condition that stays may be its guard"
+		}
+	}
+	return reasons
 }
 
 // readsOnly reports whether, of the columns of n, cond reads none but the allowed.
@@ -141,16 +149,11 @@ func obstacleToGroups(cond logical.Expr) string {
 func respectsEquality(e logical.Expr) bool {
 	switch e := e.(type) {
 	case *logical.Column:
-		return equalIsIdentical(e.T)
+		return e.T.EqualIsIdentical()
 	case *logical.Compare, *logical.In, *logical.IsNull:
 		return all(e.Operands(), func(operand logical.Expr) bool { return is[*logical.Column](operand) || respectsEquality(operand) })
 	}
 	return all(e.Operands(), respectsEquality)
-}
-
-// equalIsIdentical reports whether nothing can tell two equal values of t apart.
-func equalIsIdentical(t types.Type) bool {
-	return t.IsPlain() || (t.Is(types.KindNumeric) || t.Is(types.KindBpchar)) && t.Mod() >= 0
 }
 
 // sinkThroughItems moves conditions below a node that computes items, in terms of their expressions.

@@ -34,7 +34,7 @@ func (o *optimizer) withDuplicates(n logical.Node) logical.Node {
 	}
 	switch n := n.(type) {
 	case *logical.Aggregate:
-		if isDistinct(n) && all(n.Keys, func(key logical.Item) bool { return equalIsIdentical(key.Col.T) }) {
+		if isDistinct(n) && all(n.Keys, func(key logical.Item) bool { return key.Col.T.EqualIsIdentical() }) {
 			o.fired("a later grouping does the work of %s", n)
 			return &logical.Project{Input: n.Input, Items: n.Keys}
 		}

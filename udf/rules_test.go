@@ -168,6 +168,14 @@ func TestJoinFilters(t *testing.T) {
 	}
 }
 
+func TestAConditionOnTheOutputGuardsOneThatCanFail(t *testing.T) {
+	s := connect(t, fixtures()...)
+	s.must(staff)
+	const sql = "SELECT id FROM tax(staff) WHERE 1000 / pay > 1 AND tax > 0"
+	s.must(sql)
+	s.wantRulesChangeNothing(sql)
+}
+
 func TestOnceForEachRow(t *testing.T) {
 	s := connect(t, fixtures()...)
 	s.must(staff)

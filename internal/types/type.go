@@ -209,6 +209,11 @@ func (t Type) IsInteger() bool { return t.Is(KindInt2) || t.Is(KindInt4) || t.Is
 // IsFloat reports whether t is real or double precision.
 func (t Type) IsFloat() bool { return t.Is(KindFloat4) || t.Is(KindFloat8) }
 
+// EqualIsIdentical reports whether nothing can tell two equal values of t apart.
+func (t Type) EqualIsIdentical() bool {
+	return t.IsPlain() || (t.Is(KindNumeric) || t.Is(KindBpchar)) && t.Mod() >= 0
+}
+
 // IsPlain reports whether values of t compare as they are held: words as signed integers, bytes in
 // byte order. Only then are equal values identical; 1.0 and 1.00, or 0 and -0, are not.
 func (t Type) IsPlain() bool {

@@ -7,6 +7,7 @@ package cube
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/penstockdb/penstock/internal/builtin"
 	"github.com/penstockdb/penstock/internal/builtin/cast"
@@ -130,10 +131,7 @@ func sameCall(a, b logical.AggregateCall) bool {
 }
 
 // isExact reports whether nothing can tell two equal values of e apart, as a cast to text can 1.0 and 1.00.
-func isExact(e logical.Expr) bool {
-	t := e.Type()
-	return t.IsPlain() || t.Is(types.KindBpchar) && t.Mod() >= 0 || hasOneScale(e)
-}
+func isExact(e logical.Expr) bool { return e.Type().EqualIsIdentical() || hasOneScale(e) }
 
 // hasOneScale reports whether e is an integer, or a numeric with the same digits after the point in every row.
 func hasOneScale(e logical.Expr) bool {
@@ -150,7 +148,9 @@ func hasOneScale(e logical.Expr) bool {
 	case name == "round" || name == "trunc" || name == "floor" || name == "ceil":
 		return call.Args[0].Type().Is(types.KindNumeric) && every(call.Args[1:], isConstant)
 	case name == "extract":
-		return isConstant(call.Args[0])
+		// The Julian day, in any of its spellings, is a quotient.
+		field, ok := call.Args[0].(*logical.Const)
+		return ok && !strings.HasPrefix(strings.ToLower(field.Value.Bytes), "j")
 	}
 	return false
 }
