@@ -233,9 +233,9 @@ func (d *definition) findBase(s *catalog.Snapshot) (source.Table, error) {
 	return table, nil
 }
 
-// baseRows returns some rows of a local base table.
+// baseRows returns some rows of a local base table, without its indexes: deleted rows need not obey a new unique one.
 func (d *definition) baseRows(s *catalog.Snapshot, rows *store.Version) *store.Table {
-	table := s.Stored(d.base)
+	table := s.StoredRows(d.base)
 	table.Version = rows
 	return table
 }

@@ -40,8 +40,8 @@ func (e Env) Refresh(r *catalog.Relation) (rows int, err error) {
 		if err := tx.Lock(p.Base, catalog.Exclusive); err != nil {
 			return 0, err
 		}
-		// What this transaction has written is added when it commits.
-		table = d.baseRows(e.Snapshot, e.Snapshot.Split(p.Base).Before)
+		// The commit takes in the rows that this transaction has added, or builds again if it has deleted any.
+		table = d.baseRows(e.Snapshot, e.Snapshot.Split(p.Base).Kept)
 	}
 	d.relation = r.Clone()
 	d.relation.Provider, d.relation.Needs = &p, d.needs
@@ -109,11 +109,21 @@ func (e Env) FollowDefinitions() error {
 		if before, failure := e.definitionOf(r); failure != nil || before.signature != r.Provider.Signature {
 			continue
 		}
-		if _, err := now.Refresh(r); err != nil {
+		// Whether a build fails, and how, would tell of rows that the role may not read.
+		if now.Snapshot.ActsAs(now.Snapshot.Role, r.Owner) || mayReadBase(now.Snapshot, r) {
+			_, err = now.Refresh(r)
+		} else {
+			err = Void(now.Snapshot.Tx(), r)
+		}
+		if err != nil {
 			return blame(r, err)
 		}
 	}
 	return nil
+}
+
+func mayReadBase(s *catalog.Snapshot, r *catalog.Relation) bool {
+	return r.Provider.Base != 0 && s.May(s.Role, s.Object(r.Provider.Base), catalog.SelectPrivilege)
 }
 
 // blame names the provider whose work an error came from.

@@ -91,6 +91,8 @@ func (e Env) obstacle(d *definition, table source.Table) string {
 	case d.relation.Unpopulated:
 		return "it has not been populated"
 	case !d.isStored():
+	case p.Signature == "":
+		return "it could not be kept current, and has not been refreshed"
 	case isFiles && files.Version().Stamp != p.Stamp:
 		return "its files have changed, and it has not been refreshed"
 	case d.signature != p.Signature:
@@ -117,7 +119,8 @@ func (e Env) obstacleInTransaction(d *definition) string {
 	case change.Cleared || change.Removed.Count() > 0:
 		return "this transaction has deleted rows, which it takes out at commit"
 	case change.Added.Count() == 0:
-	case !d.Merges():
+	// Taking them in on the fly runs the provider's own query, which must neither fail nor show in a plan.
+	case !d.Merges() || d.CanFail() || !s.MaySeeDefinition(d.relation):
 		return "this transaction has added rows, which it takes in at commit"
 	case d.zone.String() != e.Bind.Settings.Zone.String():
 		return "this transaction has added rows, and is in another time zone"

@@ -49,7 +49,7 @@ func (e Env) KeepUp(tx *catalog.Tx, providers []catalog.OID) error {
 // discreet keeps from a writer who may not read the table an error that may quote other rows.
 func discreet(s *catalog.Snapshot, r *catalog.Relation, err error) error {
 	failure := sqlerr.From(err)
-	if class := failure.Code[:2]; class == "40" || class == "53" || class == "55" || class == "57" || s.May(s.Role, s.Object(r.Provider.Base), catalog.SelectPrivilege) {
+	if class := failure.Code[:2]; class == "40" || class == "53" || class == "55" || class == "57" || mayReadBase(s, r) {
 		return err
 	}
 	return sqlerr.New(failure.Code, `provider "%s" cannot take the change`, r.Name)
@@ -74,8 +74,9 @@ func (e Env) keepUp(r *catalog.Relation) error {
 // follow applies a change to the table, by the cheapest method that it can. It returns that.
 func (w *work) follow(change store.Split) (method string, err error) {
 	added, removed := w.baseRows(w.Snapshot, change.Added), w.baseRows(w.Snapshot, change.Removed)
-	if change.Cleared {
-		return "rebuild", w.replace(w.Build(w.Cube, added, nil))
+	// A provider that this transaction has built lacks the rows that it had deleted by then, but not those since.
+	if change.Cleared || removed.Count() > 0 && w.Snapshot.HasCleared(w.relation.OID) {
+		return "rebuild", w.replace(w.Build(w.Cube, w.Snapshot.StoredRows(w.base), nil))
 	}
 	if removed.Count() > 0 && w.Negates() && isWorthRetracting(change) {
 		if err := w.appendStates(added, removed); !errors.Is(err, cube.ErrNotFinite) {

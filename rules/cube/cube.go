@@ -24,6 +24,15 @@ type Cube struct {
 	states []state
 }
 
+// CanFail reports whether computing the cube may raise an error for some row.
+func (c *Cube) CanFail() bool {
+	return slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Operator != nil || logical.CanFail(s.Cond) }) ||
+		slices.ContainsFunc(c.Levels, func(level logical.Item) bool { return logical.CanFail(level.Expr) }) ||
+		slices.ContainsFunc(c.states, func(s state) bool {
+			return s.kind == opaque || slices.ContainsFunc(ExprsOf(s.AggregateCall), logical.CanFail)
+		})
+}
+
 // state is a column from which aggregates are computed.
 type state struct {
 	// AggregateCall is an aggregate of the rows. The state is its result or, if it is opaque, its accumulator's bytes.

@@ -258,3 +258,51 @@ func TestSuggestionsCoverTheWorkload(t *testing.T) {
 	}
 	c.Expect("SELECT count(*) FROM suggest_providers()", "0")
 }
+
+func TestRowsThatTheTransactionDeletedDoNotCount(t *testing.T) {
+	_, c := start(t, penstock.Options{}, `CREATE TABLE t (id int, city text, x text);
+		INSERT INTO t VALUES (1, 'a', '10'), (1, 'b', '20'), (2, 'b', 'n/a'), (3, 'c', '5'), (4, 'c', '6')`)
+	c.Run(`BEGIN; DELETE FROM t WHERE city = 'b'; CREATE UNIQUE INDEX ON t (id);
+		CREATE MATERIALIZED VIEW p WITH (provider = leaf) AS SELECT id, city, sum(x::int) FROM t GROUP BY 1, 2;
+		DELETE FROM t WHERE id = 3; INSERT INTO t VALUES (5, 'a', '1'); COMMIT`)
+	c.Expect("TABLE p ORDER BY 1", "1 | a | 10\n4 | c | 6\n5 | a | 1")
+	expectRoute(t, c, "SELECT city, sum(x::int), count(*) FROM t GROUP BY 1", "p")
+}
+
+func TestANewKeyDoesNotHoldForTheRowsDeletedForIt(t *testing.T) {
+	_, c := start(t, penstock.Options{}, `CREATE TABLE t AS SELECT i % 30000 AS id, i / 30000 AS copy FROM generate_series(0, 59999) i;
+		INSERT INTO t VALUES (1, 2), (2, 2), (-1, 0), (-2, 0);
+		CREATE MATERIALIZED VIEW p WITH (provider = leaf) AS SELECT id, copy, count(*) FROM t GROUP BY 1, 2`)
+	c.Run("BEGIN; DELETE FROM t WHERE copy > 0; CREATE UNIQUE INDEX ON t (id); COMMIT")
+	expectRoute(t, c, "SELECT copy, count(*) FROM t GROUP BY 1", "p")
+}
+
+func TestRoutingAddsNoErrorAfterAnInsert(t *testing.T) {
+	_, c := start(t, penstock.Options{}, `CREATE TABLE t (s text, x int); INSERT INTO t VALUES ('1', 1);
+		CREATE MATERIALIZED VIEW p WITH (provider = leaf) AS SELECT s::int, sum(x) FROM t GROUP BY 1`)
+	c.Expect("BEGIN; INSERT INTO t VALUES ('n/a', 2); SELECT sum(x) FROM t", "3")
+	c.Run("UPDATE t SET s = '0' WHERE s = 'n/a'; COMMIT")
+	expectRoute(t, c, "SELECT sum(x) FROM t", "p")
+}
+
+func TestASumOfJulianDaysKeepsItsScale(t *testing.T) {
+	_, c := start(t, penstock.Options{}, `CREATE TABLE t (at timestamp); INSERT INTO t VALUES ('2021-06-23'), ('2021-06-23 12:00');
+		CREATE MATERIALIZED VIEW p WITH (provider = leaf) AS SELECT sum(extract(julian FROM at)) FROM t`)
+	c.Run("DELETE FROM t WHERE at = '2021-06-23'")
+	c.Expect("SELECT sum(extract(julian FROM at)) FROM t", "2459389.50000000000000000000")
+}
+
+func TestAFunctionsOwnerLearnsNothingFromARebuild(t *testing.T) {
+	const replace = "CREATE OR REPLACE FUNCTION f(s text) RETURNS int IMMUTABLE LANGUAGE sql AS "
+	_, c := start(t, penstock.Options{}, `CREATE ROLE author; GRANT CREATE ON SCHEMA public TO author;
+		SET ROLE author; `+replace+`'SELECT length(s)'; RESET ROLE;
+		CREATE TABLE t (secret text); INSERT INTO t VALUES ('hidden');
+		CREATE MATERIALIZED VIEW p WITH (provider = leaf) AS SELECT f(secret), count(*) FROM t GROUP BY 1`)
+	c.Expect(replace+"'SELECT s::int'", "ERROR 22P02")
+	c.Run("SET ROLE author")
+	c.Expect(replace+"'SELECT s::int'", "CREATE FUNCTION")
+	c.Run(replace + "'SELECT 2 * length(s)'; RESET ROLE")
+	c.Expect("SELECT reason FROM penstock_providers", "it could not be kept current, and has not been refreshed")
+	c.Run("REFRESH MATERIALIZED VIEW p")
+	expectRoute(t, c, "SELECT f(secret), count(*) FROM t GROUP BY 1", "p")
+}
