@@ -110,7 +110,7 @@ func (db *Database) commitGroup(group []*commit) (inDoubt bool, err error) {
 		}
 	}
 	db.latest.Store(next)
-	db.upkeep.note(group)
+	db.maintenance.note(group)
 	return false, nil
 }
 

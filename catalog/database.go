@@ -28,14 +28,14 @@ type Options struct {
 	OnlyTemporary bool
 	// Budget pays for the rows that are being written, and for the checks of their keys. It may be nil.
 	Budget *memory.Budget
-	// OnError is told when background upkeep fails. It will be tried again. It may be nil.
+	// OnError is told when background maintenance fails. It will be tried again. It may be nil.
 	OnError func(error)
-	// OnUpkeep, if not nil, is called soon after any change, to let go of the rows that it has replaced.
-	OnUpkeep func()
+	// OnMaintenance, if not nil, is called soon after any change, to let go of the rows that it has replaced.
+	OnMaintenance func()
 	// OpenForeign gives the rows of a foreign table.
 	OpenForeign func(*Snapshot, *Relation) source.Table
-	// ManualUpkeep leaves it to the caller to call Upkeep.
-	ManualUpkeep bool
+	// ManualMaintenance leaves it to the caller to call Maintain.
+	ManualMaintenance bool
 }
 
 // Database is the catalog and the rows of its tables. It is safe for concurrent use.
@@ -46,7 +46,7 @@ type Database struct {
 	lastOID         atomic.Uint32
 	repeatableReads atomic.Int64
 	counters        counters
-	upkeep          upkeep
+	maintenance     maintenance
 
 	// turn is held by the one who may replace latest, and write the log or the manifest.
 	turn chan struct{}
@@ -68,11 +68,11 @@ type Database struct {
 // Open opens a database, creating it if there is none.
 func Open(options Options) (*Database, error) {
 	db := &Database{
-		options:  options,
-		counters: counters{positions: map[OID]position{}},
-		upkeep:   upkeep{wake: make(chan struct{}, 1), changed: map[OID]bool{}, busyUntil: map[OID]time.Time{}},
-		turn:     make(chan struct{}, 1),
-		locks:    map[lockKey][]grant{}, priority: map[OID]*Tx{}, writers: map[*Tx]changes{},
+		options:     options,
+		counters:    counters{positions: map[OID]position{}},
+		maintenance: maintenance{wake: make(chan struct{}, 1), changed: map[OID]bool{}, busyUntil: map[OID]time.Time{}},
+		turn:        make(chan struct{}, 1),
+		locks:       map[lockKey][]grant{}, priority: map[OID]*Tx{}, writers: map[*Tx]changes{},
 	}
 	db.lastOID.Store(FirstUserOID - 1)
 	db.latest.Store(emptyState())
@@ -88,9 +88,9 @@ func Open(options Options) (*Database, error) {
 		return nil, err
 	}
 	var ctx context.Context
-	ctx, db.upkeep.stop = context.WithCancel(context.Background())
-	if !options.ManualUpkeep {
-		db.upkeep.stopped.Go(func() { db.keepUp(ctx) })
+	ctx, db.maintenance.stop = context.WithCancel(context.Background())
+	if !options.ManualMaintenance {
+		db.maintenance.stopped.Go(func() { db.maintainForever(ctx) })
 	}
 	return db, nil
 }
@@ -123,15 +123,15 @@ func (db *Database) load() (err error) {
 		}
 	}
 	for oid := range db.latest.Load().rows.all() {
-		db.upkeep.revisit(oid)
+		db.maintenance.revisit(oid)
 	}
 	return nil
 }
 
 // Close ends the use of the database. Every transaction must have ended. Nothing is lost if it fails.
 func (db *Database) Close() error {
-	db.upkeep.stop()
-	db.upkeep.stopped.Wait()
+	db.maintenance.stop()
+	db.maintenance.stopped.Wait()
 	if db.folder == nil {
 		return nil
 	}

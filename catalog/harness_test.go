@@ -23,7 +23,7 @@ func must(t testing.TB, err error) {
 
 func open(t testing.TB, fs store.FS) *Database {
 	t.Helper()
-	db, err := Open(Options{FS: fs, ManualUpkeep: true})
+	db, err := Open(Options{FS: fs, ManualMaintenance: true})
 	must(t, err)
 	return db
 }

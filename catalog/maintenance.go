@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// upkeepDelay gathers the commits of a busy database into one round.
-	upkeepDelay = time.Second
+	// maintenanceDelay gathers the commits of a busy database into one round.
+	maintenanceDelay = time.Second
 	// checkpointBytes of log are replayed in well under a second.
 	checkpointBytes = 8 << 20
 	// Compaction needs a table to itself for a moment. It holds up new writers for at most lockPatience,
@@ -23,8 +23,8 @@ const (
 	busyDelay    = 30 * time.Second
 )
 
-// upkeep compacts tables, writes checkpoints and removes dead files, in the background.
-type upkeep struct {
+// maintenance compacts tables, writes checkpoints and removes dead files, in the background.
+type maintenance struct {
 	wake    chan struct{}
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
@@ -38,34 +38,34 @@ type upkeep struct {
 	changed map[OID]bool
 }
 
-func (u *upkeep) note(group []*commit) {
-	u.mu.Lock()
+func (m *maintenance) note(group []*commit) {
+	m.mu.Lock()
 	for _, c := range group {
 		for oid := range c.changes.rows.all() {
-			u.changed[oid] = true
+			m.changed[oid] = true
 		}
 	}
-	u.mu.Unlock()
-	u.revisit()
+	m.mu.Unlock()
+	m.revisit()
 }
 
 // revisit asks for another round.
-func (u *upkeep) revisit(tables ...OID) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
+func (m *maintenance) revisit(tables ...OID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	for _, oid := range tables {
-		u.changed[oid] = true
+		m.changed[oid] = true
 	}
 	select {
-	case u.wake <- struct{}{}:
+	case m.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (db *Database) keepUp(ctx context.Context) {
-	for delay := upkeepDelay; ; {
+func (db *Database) maintainForever(ctx context.Context) {
+	for delay := maintenanceDelay; ; {
 		select {
-		case <-db.upkeep.wake:
+		case <-db.maintenance.wake:
 		case <-ctx.Done():
 			return
 		}
@@ -74,8 +74,8 @@ func (db *Database) keepUp(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		err := db.Upkeep(ctx)
-		if delay = upkeepDelay; err != nil && ctx.Err() == nil {
+		err := db.Maintain(ctx)
+		if delay = maintenanceDelay; err != nil && ctx.Err() == nil {
 			if delay = busyDelay; db.options.OnError != nil {
 				db.options.OnError(err)
 			}
@@ -83,19 +83,19 @@ func (db *Database) keepUp(ctx context.Context) {
 	}
 }
 
-// Upkeep runs one round of the work that otherwise happens in the background.
-func (db *Database) Upkeep(ctx context.Context) error {
-	u := &db.upkeep
-	u.mu.Lock()
-	tables := slices.Sorted(maps.Keys(u.changed))
-	clear(u.changed)
-	u.mu.Unlock()
+// Maintain runs one round of the work that otherwise happens in the background.
+func (db *Database) Maintain(ctx context.Context) error {
+	m := &db.maintenance
+	m.mu.Lock()
+	tables := slices.Sorted(maps.Keys(m.changed))
+	clear(m.changed)
+	m.mu.Unlock()
 	err := db.round(ctx, tables, false, false)
 	for _, oid := range tables {
 		err = errors.Join(err, db.sortNewSegments(ctx, oid))
 	}
 	if err != nil {
-		u.revisit(tables...)
+		m.revisit(tables...)
 	}
 	return err
 }
@@ -110,8 +110,8 @@ func (db *Database) Checkpoint(ctx context.Context) error { return db.round(ctx,
 
 func (db *Database) round(ctx context.Context, tables []OID, thorough, checkpoint bool) (err error) {
 	defer sqlerr.Recover(&err)
-	db.upkeep.running.Lock()
-	defer db.upkeep.running.Unlock()
+	db.maintenance.running.Lock()
+	defer db.maintenance.running.Unlock()
 	// What is dead goes first, to make room.
 	err = db.removeUnused()
 	for batch := range slices.Chunk(tables, tablesPerCheckpoint) {
@@ -155,8 +155,8 @@ func (db *Database) compact(ctx context.Context, tables []OID, thorough bool) (e
 	for oid, compactions := range work {
 		renumbers := func(c *store.Compaction) bool { return c.Renumbers }
 		if slices.ContainsFunc(compactions, renumbers) && (tx.acquire(lockKey{oid: oid}, Exclusive) != nil || db.repeatableReads.Load() > 0) {
-			work[oid], db.upkeep.busyUntil[oid] = slices.DeleteFunc(compactions, renumbers), time.Now().Add(busyDelay)
-			db.upkeep.revisit(oid)
+			work[oid], db.maintenance.busyUntil[oid] = slices.DeleteFunc(compactions, renumbers), time.Now().Add(busyDelay)
+			db.maintenance.revisit(oid)
 		}
 	}
 	tx.files.Keep()
@@ -166,17 +166,17 @@ func (db *Database) compact(ctx context.Context, tables []OID, thorough bool) (e
 func (db *Database) prepare(ctx context.Context, oid OID, thorough bool, files *store.NewFiles) ([]*store.Compaction, error) {
 	s := db.latest.Load()
 	rows := s.rows.get(oid)
-	if thorough || time.Now().After(db.upkeep.busyUntil[oid]) {
-		delete(db.upkeep.busyUntil, oid)
+	if thorough || time.Now().After(db.maintenance.busyUntil[oid]) {
+		delete(db.maintenance.busyUntil, oid)
 	}
 	if rows == nil {
 		return nil, nil
 	}
 	// A transaction that reads one snapshot throughout knows rows by their old IDs.
-	_, busy := db.upkeep.busyUntil[oid]
+	_, busy := db.maintenance.busyUntil[oid]
 	keepIDs := busy || db.repeatableReads.Load() > 0
 	if keepIDs && len(rows.Deleted()) > 0 {
-		db.upkeep.revisit(oid)
+		db.maintenance.revisit(oid)
 	}
 	compactions := rows.Compactions(thorough, keepIDs, db.folder)
 	for i, c := range compactions {
@@ -212,8 +212,8 @@ func (db *Database) swap(work map[OID][]*store.Compaction) error {
 }
 
 func (db *Database) removeUnused() error {
-	if db.options.OnUpkeep != nil {
-		db.options.OnUpkeep()
+	if db.options.OnMaintenance != nil {
+		db.options.OnMaintenance()
 	}
 	if db.folder == nil {
 		return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/penstockdb/penstock/internal/store/memfs"
 )
 
-// workload is a seeded run of commits and upkeep. It carries on after failures.
+// workload is a seeded run of commits and maintenance. It carries on after failures.
 type workload struct {
 	// acknowledged is what the commits that succeeded have made. inFlight is that and one more commit,
 	// which is under way or has failed without being ruled out.
@@ -22,19 +22,19 @@ type workload struct {
 }
 
 func (w *workload) run(t *testing.T, fs *memfs.FS, seed uint64) {
-	db, err := Open(Options{FS: fs, ManualUpkeep: true})
+	db, err := Open(Options{FS: fs, ManualMaintenance: true})
 	if err != nil {
 		return
 	}
 	defer db.Close()
 	r, next := rand.New(rand.NewPCG(seed, 1)), int64(0)
 	for round := range 24 {
-		// A failure of upkeep is no concern of the data's.
+		// A failure of maintenance is no concern of the data's.
 		switch round % 8 {
 		case 3:
 			_ = db.Vacuum(context.Background(), []OID{FirstUserOID, FirstUserOID + 2})
 		case 5:
-			_ = db.Upkeep(context.Background())
+			_ = db.Maintain(context.Background())
 		case 7:
 			_ = db.Checkpoint(context.Background())
 		}
@@ -77,7 +77,7 @@ func (w *workload) run(t *testing.T, fs *memfs.FS, seed uint64) {
 
 func (w *workload) checkRecovery(t *testing.T, fs *memfs.FS, when string) {
 	t.Helper()
-	db, err := Open(Options{FS: fs, ManualUpkeep: true})
+	db, err := Open(Options{FS: fs, ManualMaintenance: true})
 	if err != nil {
 		t.Fatalf("%s: %v", when, err)
 	}
@@ -151,7 +151,7 @@ func TestDamageIsReportedByName(t *testing.T) {
 			if fs.Bytes(name)[40] ^= 1; remove {
 				must(t, fs.Remove(name))
 			}
-			db, err := Open(Options{FS: fs, ManualUpkeep: true})
+			db, err := Open(Options{FS: fs, ManualMaintenance: true})
 			if name == segment {
 				must(t, err)
 				wantError(t, db.Backup(context.Background(), memfs.New()), sqlerr.DataCorrupted, name)
@@ -185,7 +185,7 @@ func TestFullDiskLosesNothing(t *testing.T) {
 	must(t, transact(db, change("a", keyIs(0))))
 	fs.Capacity = fs.Size()
 	must(t, transact(db, truncate("a")))
-	must(t, db.Upkeep(context.Background()))
+	must(t, db.Maintain(context.Background()))
 	must(t, transact(db, change("a", nil, 1)))
 	expect(t, open(t, fs.AfterPowerCut(nil)), contents{"a": {1}})
 }
@@ -197,7 +197,7 @@ func TestSmallInsertsMakeNoFilesAndDeadOnesGo(t *testing.T) {
 	for key := range int64(200) {
 		must(t, transact(db, change("a", nil, key)))
 	}
-	must(t, db.Upkeep(context.Background()))
+	must(t, db.Maintain(context.Background()))
 	must(t, db.Checkpoint(context.Background()))
 	if files := named(t, fs, ""); len(files) != 2 {
 		t.Fatalf("200 small commits left %v", files)
@@ -208,7 +208,7 @@ func TestSmallInsertsMakeNoFilesAndDeadOnesGo(t *testing.T) {
 	db = open(t, fs)
 	before := named(t, fs, ".segment")
 	must(t, transact(db, create("b"), change("a", func(key int64) bool { return key < 700 })))
-	must(t, db.Upkeep(context.Background()))
+	must(t, db.Maintain(context.Background()))
 	if after := named(t, fs, ".segment"); len(after) != 1 || after[0] == before[0] {
 		t.Errorf("compaction turned %v into %v", before, after)
 	}
@@ -216,7 +216,7 @@ func TestSmallInsertsMakeNoFilesAndDeadOnesGo(t *testing.T) {
 	must(t, transact(db, change("b", nil, keyRange(0, 300)...)))
 	old := latest(db)
 	must(t, transact(db, drop("a"), drop("b")))
-	must(t, db.Upkeep(context.Background()))
+	must(t, db.Maintain(context.Background()))
 	if files := named(t, fs, ".segment"); len(files) != 0 {
 		t.Errorf("dropping the tables left %v", files)
 	}
@@ -231,7 +231,7 @@ func TestBackupWhileWriting(t *testing.T) {
 	to := memfs.New()
 	to.Before = func(string, string) error {
 		must(t, transact(db, truncate("a")))
-		return db.Upkeep(context.Background())
+		return db.Maintain(context.Background())
 	}
 	must(t, db.Backup(context.Background(), to))
 	expect(t, open(t, to.AfterPowerCut(nil)), contents{"a": append(keyRange(0, 599), 600)})

@@ -45,7 +45,7 @@ type Tx struct {
 	statements, attempts int
 	// onlyLocked says that no statement has used the snapshot.
 	onlyLocked bool
-	// impatient marks upkeep, which soon gives up waiting and so is part of no deadlock.
+	// impatient marks maintenance, which soon gives up waiting and so is part of no deadlock.
 	impatient bool
 
 	// The database's lock guards the rest.

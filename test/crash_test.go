@@ -122,9 +122,9 @@ func TestKilledServerKeepsItsCommits(t *testing.T) {
 				})
 			})
 		}
-		upkeep := []string{"VACUUM", "CHECKPOINT", "SELECT 1"}[round%3]
+		maintenance := []string{"VACUUM", "CHECKPOINT", "SELECT 1"}[round%3]
 		clients.Go(func() {
-			untilKilled(keeper, func() string { return upkeep }, func() { time.Sleep(10 * time.Millisecond) })
+			untilKilled(keeper, func() string { return maintenance }, func() { time.Sleep(10 * time.Millisecond) })
 		})
 		for range 1 + random.IntN(20) {
 			select {

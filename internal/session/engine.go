@@ -164,8 +164,8 @@ func (e *Engine) openData() (err error) {
 		OnlyTemporary: config.OnlyTemporary,
 		Budget:        e.budget,
 		OpenForeign:   e.remotes.Table,
-		OnUpkeep:      e.plans.dropOutdated,
-		OnError:       func(err error) { config.Log.Error().Err(err).Msg("storage upkeep failed") },
+		OnMaintenance: e.plans.dropOutdated,
+		OnError:       func(err error) { config.Log.Error().Err(err).Msg("storage maintenance failed") },
 	})
 	if err != nil {
 		return err

@@ -62,7 +62,7 @@ func TestKeptPlansHoldNoSessionAndNoOldRows(t *testing.T) {
 		return weak.Make(snapshot.StoredRows(r).Version)
 	}()
 	runEach(t, e, "TRUNCATE t")
-	if err := e.db.Upkeep(t.Context()); err != nil {
+	if err := e.db.Maintain(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if runtime.GC(); e.PlanCacheBytes() != 0 || rows.Value() != nil {

@@ -5,7 +5,7 @@ import "slices"
 const (
 	// A segment is rewritten once a fifth of its rows are deleted.
 	deadShare = 5
-	// minDeadRows keeps upkeep from running for every change to a small table.
+	// minDeadRows keeps maintenance from running for every change to a small table.
 	minDeadRows = 1024
 	// minMergeSegments neighbours that fit one segment are merged.
 	minMergeSegments = 4
