@@ -7,6 +7,7 @@ import (
 	"github.com/penstockdb/penstock/internal/sqlerr"
 	"github.com/penstockdb/penstock/internal/vector"
 	"github.com/penstockdb/penstock/logical"
+	"github.com/penstockdb/penstock/physical/flow"
 )
 
 // callers holds a processor for each call that may be in flight.
@@ -37,7 +38,7 @@ func (pool callers) processor(r *run, batchSize int) (_ processor, want int) {
 			if size = min(batchSize, left); !batched {
 				size = max(left/(cap(pool)-len(tasks)), 1)
 			}
-			t := &task{start: start, input: new(vector.Slicer).Slice(in.Batch, start, size)}
+			t := &task{start: start, input: new(vector.Slicer).Slice(in.Batch, start, size), err: flow.ErrExited}
 			tasks = append(tasks, t)
 			running.Go(func() { t.err = t.run(r, pool) })
 		}

@@ -158,7 +158,30 @@ func TestAHelperThatExitsFailsThePipeline(t *testing.T) {
 		<-exiting
 		return nil
 	})
-	if !errors.Is(err, errExited) {
+	if !errors.Is(err, ErrExited) {
 		t.Fatalf("got error %v", err)
+	}
+}
+
+func TestAPusherThatExitsIsNoEndOfRows(t *testing.T) {
+	rows := NewPuller(func(func(*vector.Batch) error) error {
+		return newQuery(t.Context(), memory.NewBudget(1<<30)).Tasks(1, func(int) { runtime.Goexit() })
+	})
+	defer rows.Close()
+	if _, err := rows.Next(); !errors.Is(err, ErrExited) {
+		t.Fatalf("got error %v", err)
+	}
+}
+
+func TestHelpersGetNoSlotWhileQueriesTakeEveryCore(t *testing.T) {
+	pool := NewPool(2)
+	for range 5 {
+		pool.seize()
+	}
+	for queries := 5; queries > 0; queries-- {
+		if taken := len(pool.slots); taken != min(queries, 2) {
+			t.Errorf("%d queries take %d slots", queries, taken)
+		}
+		pool.release()
 	}
 }

@@ -63,7 +63,7 @@ type run struct {
 // errAbandoned unwinds a worker after an earlier morsel has failed.
 var errAbandoned = errors.New("pipeline abandoned")
 
-func (q *Query) parallel(n int, start func(*Worker) Producer) error {
+func (q *Query) parallel(n int, start func(*Worker) Producer) (err error) {
 	if n == 0 {
 		return q.Err()
 	}
@@ -84,8 +84,10 @@ func (q *Query) parallel(n int, start func(*Worker) Producer) error {
 			r.work(w, func(morsel int) error { return producer()(morsel) })
 		})
 	}
+	// Also if this goroutine exits: its callers are about to recycle what the helpers read.
+	defer func() { err = r.wait() }()
 	r.work(first, produce)
-	return r.wait()
+	return nil
 }
 
 // wait returns when the claimed morsels are done. A helper that comes later finds none left, and does nothing.
@@ -100,30 +102,22 @@ func (r *run) wait() error {
 }
 
 func (r *run) work(w *Worker, produce Producer) {
-	for {
-		if w.ID == 0 {
-			w.hasSlot = r.q.Pool.tryAcquire()
-		} else if w.hasSlot = r.q.Pool.acquire(r.exhausted); !w.hasSlot {
-			return
-		}
+	defer w.releaseSlot()
+	for w.takeSlot() {
 		morsel, ok := r.claim(w)
 		if !ok {
-			w.releaseSlot()
 			return
 		}
 		r.produce(w, produce, morsel)
 	}
 }
 
-// errExited fails a pipeline in which a morsel ended its goroutine, as user code can with runtime.Goexit.
-var errExited = errors.New("a worker's goroutine has exited")
+// ErrExited stands for the result of work that has ended its goroutine, as user code can with runtime.Goexit.
+var ErrExited = errors.New("a worker's goroutine has exited")
 
 func (r *run) produce(w *Worker, produce Producer, morsel int) {
-	err := errExited
-	defer func() {
-		w.releaseSlot()
-		r.finish(w, morsel, err)
-	}()
+	err := ErrExited
+	defer func() { r.finish(w, morsel, err) }()
 	defer sqlerr.Recover(&err)
 	if cause := r.q.Err(); cause != nil {
 		err = cause
@@ -182,6 +176,18 @@ func (w *Worker) turn(wait bool) (bool, error) {
 		w.releaseSlot()
 		r.advanced.Wait()
 	}
+}
+
+// takeSlot comes before each morsel. A helper first gives way to the queries that have begun since its last.
+func (w *Worker) takeSlot() bool {
+	if pool := w.run.q.Pool; w.ID > 0 {
+		w.releaseSlot()
+		w.hasSlot = pool.acquire(w.run.exhausted)
+	} else if !w.hasSlot {
+		pool.seize()
+		w.hasSlot = true
+	}
+	return w.hasSlot
 }
 
 // releaseSlot lets other queries use the core while this worker waits.

@@ -1,21 +1,27 @@
 package flow
 
-// Pool bounds how many workers run at once, over all queries. A query's own goroutine works whether or
-// not it gets a slot, so no query waits behind another; further workers join only on a free slot.
-type Pool struct{ slots chan struct{} }
+import "sync/atomic"
+
+// Pool bounds how many workers run at once, over all queries. A query's own goroutine works even if
+// there is no slot for it, so no query waits behind another. Further workers join only while a core is free.
+type Pool struct {
+	slots chan struct{}
+	// overdrawn counts the workers beyond the slots. No slot comes free until there are none.
+	overdrawn atomic.Int32
+}
 
 // NewPool returns a pool with a slot for each of size cores.
-func NewPool(size int) *Pool { return &Pool{make(chan struct{}, size)} }
+func NewPool(size int) *Pool { return &Pool{slots: make(chan struct{}, size)} }
 
 // Size is the number of slots.
 func (p *Pool) Size() int { return cap(p.slots) }
 
-func (p *Pool) tryAcquire() bool {
+// seize is acquire for a worker that must not wait.
+func (p *Pool) seize() {
 	select {
 	case p.slots <- struct{}{}:
-		return true
 	default:
-		return false
+		p.overdrawn.Add(1)
 	}
 }
 
@@ -29,4 +35,11 @@ func (p *Pool) acquire(giveUp <-chan struct{}) bool {
 	}
 }
 
-func (p *Pool) release() { <-p.slots }
+func (p *Pool) release() {
+	for n := p.overdrawn.Load(); n > 0; n = p.overdrawn.Load() {
+		if p.overdrawn.CompareAndSwap(n, n-1) {
+			return
+		}
+	}
+	<-p.slots
+}

@@ -46,6 +46,7 @@ func (p *Puller) Next() (*vector.Batch, error) {
 func (p *Puller) produce() {
 	defer close(p.batches)
 	defer sqlerr.Recover(&p.err)
+	p.err = ErrExited
 	p.err = p.run(func(b *vector.Batch) error {
 		p.batches <- b
 		if _, more := <-p.resume; !more {
