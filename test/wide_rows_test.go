@@ -72,6 +72,13 @@ func TestLoadsKeepToTheLimit(t *testing.T) {
 		t.Errorf("many small statements hold %d MB", held>>20)
 	}
 	conn.Expect("ROLLBACK TO s; COMMIT; SELECT count(*), sum(octet_length(v)) FROM t", "300 | 18000000")
+
+	before = heapAfterCollection()
+	conn.Run("TRUNCATE t; COMMIT; BEGIN;" + numbered(100, "INSERT INTO t SELECT lpad((n + #)::text, 64) FROM generate_series(1, 3000) n;", ""))
+	if held := int64(heapAfterCollection().HeapAlloc - before.HeapAlloc); held > littleMemory/2 {
+		t.Errorf("many statements of many rows hold %d MB", held>>20)
+	}
+	conn.Expect("COMMIT; SELECT count(*), sum(v::int) FROM t", "300000 | 465300000")
 }
 
 func TestWhatCannotFitIsRefusedBeforeItIsAllocated(t *testing.T) {

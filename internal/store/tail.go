@@ -11,24 +11,19 @@ const (
 	// A commit merges at most this much, so that it stays quick. Compaction does the rest.
 	maxTailRows  = 16384
 	maxTailBytes = 4 << 20
+	// heavyTailBytes of a transaction's small segments are merged however few they are, so that they get a file.
+	heavyTailBytes = 4 * minFileBytes
 )
 
 // mergeTail keeps the number of small segments at the end of a table logarithmic in their rows. Row IDs
-// stay as they are.
+// stay as they are. files may be nil.
 func mergeTail(parts []part, layout Layout, files *NewFiles) []part {
-	class := func(p part) int { return (bits.Len(uint(p.rows)) - 1) / 3 }
-	for len(parts) >= mergeFanIn {
-		last := parts[len(parts)-1]
-		from, rows, size := len(parts), 0, 0
-		for ; from > 0; from-- {
-			p := parts[from-1]
-			if p.file != nil || class(p) > class(last) || p.end() != last.end()-RowID(rows) ||
-				rows+p.rows > maxTailRows || size+p.size() > maxTailBytes {
-				break
-			}
-			rows, size = rows+p.rows, size+p.size()
+	for len(parts) > 1 {
+		from, ok := crowdedTail(parts)
+		if !ok && files != nil {
+			from, ok = heavyTail(parts)
 		}
-		if len(parts)-from < mergeFanIn {
+		if !ok {
 			break
 		}
 		segments, err := rewrite(&Version{parts: parts[from:], memo: new(memo)}, layout, files)
@@ -38,4 +33,33 @@ func mergeTail(parts []part, layout Layout, files *NewFiles) []part {
 		parts = append(slices.Clip(parts[:from]), numbered(parts[from].first, segments)...)
 	}
 	return parts
+}
+
+// crowdedTail finds enough last segments, none of a larger size class than the very last.
+func crowdedTail(parts []part) (from int, ok bool) {
+	class := func(p part) int { return (bits.Len(uint(p.rows)) - 1) / 3 }
+	from, _ = tailInMemory(parts, func(p part, rows, size int) bool {
+		return class(p) <= class(parts[len(parts)-1]) && rows <= maxTailRows && size <= maxTailBytes
+	})
+	return from, len(parts)-from >= mergeFanIn
+}
+
+// heavyTail leaves out the segments that merging would not make fewer.
+func heavyTail(parts []part) (from int, ok bool) {
+	from, size := tailInMemory(parts, func(p part, _, _ int) bool { return p.rows <= SegmentRows/2 && p.size() < minFileBytes })
+	return from, size >= heavyTailBytes
+}
+
+// tailInMemory returns where the last segments without a file or a gap begin, and their size. It goes back for as
+// long as takes accepts a segment, given the totals with it.
+func tailInMemory(parts []part, takes func(p part, rows, size int) bool) (from, size int) {
+	end, rows := parts[len(parts)-1].end(), 0
+	for from = len(parts); from > 0; from-- {
+		p := parts[from-1]
+		if p.file != nil || p.end() != end-RowID(rows) || !takes(p, rows+p.rows, size+p.size()) {
+			break
+		}
+		rows, size = rows+p.rows, size+p.size()
+	}
+	return from, size
 }

@@ -13,6 +13,8 @@ type perEntry struct {
 	cache vector.DictionaryCache[*vector.Vector]
 	bases []*vector.Vector
 	out   vector.Vector
+	// bytes is the size of the latest results.
+	bytes int64
 }
 
 // lookUp returns the step's result for its current arguments, or nil if it must run for each row.
@@ -41,7 +43,12 @@ func (p *perEntry) lookUp(in *Projection, s *step) *vector.Vector {
 			p.bases = append(p.bases, arg.Base)
 		}
 	}
-	results, _ := p.cache.Get(first, func(dictionary *vector.Vector) *vector.Vector { return in.computeEntries(s, dictionary.Len) })
+	results, _ := p.cache.Get(first, func(dictionary *vector.Vector) (results *vector.Vector) {
+		in.entryBytes -= p.bytes
+		results, p.bytes = in.computeEntries(s, dictionary.Len)
+		in.entryBytes += p.bytes
+		return results
+	})
 	if results == nil {
 		return nil
 	}
@@ -49,12 +56,19 @@ func (p *perEntry) lookUp(in *Projection, s *step) *vector.Vector {
 	return &p.out
 }
 
-// entriesShare is the part of the budget that one step's results for a dictionary may take. They are not reserved.
+// entriesShare is the part of the budget that one projection's results for dictionaries may take. They are not reserved.
 const entriesShare = 128
+
+func (p *Projection) hasRoomForEntries(bytes int64) bool {
+	return p.env.Budget == nil || p.entryBytes+bytes <= p.env.Budget.Limit()/entriesShare
+}
 
 // computeEntries gives nil if the results are too wide or too many, and after an error, since no row may
 // use the entry that raised it.
-func (p *Projection) computeEntries(s *step, entries int) *vector.Vector {
+func (p *Projection) computeEntries(s *step, entries int) (_ *vector.Vector, bytes int64) {
+	if !p.hasRoomForEntries(8 * int64(entries)) {
+		return nil, 0
+	}
 	defer func(built int, divisible bool) { p.meter.Built, p.meter.Divisible = built, divisible }(p.meter.Built, p.meter.Divisible)
 	var results *vector.Builder
 	args := make([]*vector.Vector, len(s.args))
@@ -71,15 +85,16 @@ func (p *Projection) computeEntries(s *step, entries int) *vector.Vector {
 		p.meter.Built, p.meter.Divisible = 0, true
 		out, err := s.apply(p.meter, n, args)
 		if err != nil {
-			return nil
+			return nil, 0
 		}
 		if results == nil {
 			results = vector.NewBuilder(out.Type)
 			results.Reserve(entries)
 		}
-		if results.Append(out); p.env.Budget != nil && results.Size() > p.env.Budget.Limit()/entriesShare {
-			return nil
+		if results.Append(out); !p.hasRoomForEntries(results.Size()) {
+			return nil, 0
 		}
 	}
-	return results.Finish()
+	bytes = results.Size()
+	return results.Finish(), bytes
 }

@@ -69,6 +69,8 @@ type Projection struct {
 	known         map[stepKey]*step
 	results       []*step
 	out           vector.Batch
+	// entryBytes is what the steps keep for the entries of dictionaries.
+	entryBytes int64
 }
 
 // step computes one vector: a column of the input, a literal, or an operation on earlier steps.

@@ -88,8 +88,8 @@ func (d *dealer) sample(q *flow.Query, rows *flow.Buffer, reserved *memory.Reser
 				picked = append(picked, uint32(next))
 			}
 			next -= b.Len
-			if sample.Append(d.keys(new(vector.Selector).Select(b, picked))); sample.Size() > room {
-				sample, step = d.copyOf(sample.Batch(), everyOther(sample.Len)), 2*step
+			if sample.Append(d.keys(new(vector.Selector).Select(b, picked))); sample.Size() > room && sample.Len > 1 {
+				sample, step = d.copyOf(sample.Batch(), everyOther(sample.Len)), min(2*step, rows.Len)
 			}
 			return reserved.Resize(sample.Size())
 		})

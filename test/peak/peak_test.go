@@ -84,6 +84,7 @@ func TestWideRows(t *testing.T) {
 		{"constants", measure + "(VALUES " + strings.Repeat("(repeat('x', 400000)),", 1499) + "(repeat('x', 400000))) s (v)", refused},
 		{"many columns", "CREATE TABLE broad AS SELECT * FROM (SELECT " + sums(1600) + " FROM generate_series(1, 30000) n) s ORDER BY -c1; SELECT max(c1600) FROM broad", "31600"},
 		{"many statements", "CREATE TABLE pieces (v text);" + strings.Repeat("INSERT INTO pieces SELECT left(v, 200000) FROM wide WHERE n = 1 + (SELECT count(*) FROM pieces);", 1500) + measure + "pieces", "1500 | 300000000"},
+		{"many statements of many rows", "CREATE TABLE runs (v text);" + strings.Repeat("INSERT INTO runs SELECT lpad(n::text, 64) FROM generate_series(1, 3000) n;", 1500) + measure + "runs", "4500000 | 288000000"},
 		{"COPY to CSV", "COPY wide TO '$FILES/wide.csv' (FORMAT csv)", "COPY 1500"},
 		{"COPY from CSV", "CREATE TABLE loaded (LIKE wide); COPY loaded FROM '$FILES/wide.csv' (FORMAT csv)", "COPY 1500"},
 		{"COPY to Parquet", "COPY wide TO '$FILES/wide.parquet' (FORMAT parquet)", "COPY 1500"},
