@@ -117,30 +117,47 @@ func (t *table) selected(segment int) (rows []uint32, found bool, err error) {
 		matches = append(matches, x.match(t.Layout[level].Type, tests))
 	}
 	slices.SortFunc(matches, func(a, b match) int { return cmp.Compare(a.rows, b.rows) })
-	var selection *roaring.Bitmap
+	if len(matches) > 0 && matches[0].rows == 0 {
+		return nil, true, nil
+	}
+	// Roaring's own operations allocate a container at each step. A segment's rows fit one plain bitmap, in the cache.
+	var selection vector.Bitmap
 	for _, m := range matches {
-		switch {
-		case m.rows == 0:
-			return nil, true, nil
-		case len(m.bitmaps) > fewBitmaps && (selection != nil || m.rows*fetchCost > all):
-		case selection == nil && len(m.bitmaps) == 1:
-			selection = m.bitmaps[0]
-		case selection == nil:
-			selection = roaring.FastOr(m.bitmaps...)
-		default:
-			parts := make([]*roaring.Bitmap, len(m.bitmaps))
-			for i, bitmap := range m.bitmaps {
-				parts[i] = roaring.And(selection, bitmap)
-			}
-			if selection = parts[0]; len(parts) > 1 {
-				selection = roaring.FastOr(parts...)
-			}
+		if len(m.bitmaps) > fewBitmaps && (selection != nil || m.rows*fetchCost > all) {
+			continue
+		}
+		union := m.union(all)
+		defer spareWords.Give(union)
+		if selection == nil {
+			selection = union
+		} else {
+			selection.And(union)
 		}
 	}
-	if selection == nil || int(selection.GetCardinality())*fetchCost > all {
+	if selection == nil || selection.Count(all)*fetchCost > all {
 		return nil, false, nil
 	}
-	return selection.ToArray(), true, nil
+	return selection.Rows(all), true, nil
+}
+
+var spareWords vector.Spares[uint64]
+
+// union returns the matched rows among all of a segment, in a slice from spareWords.
+func (m match) union(all int) vector.Bitmap {
+	union := vector.Bitmap(spareWords.Zeroed(nil, vector.BitmapWords(all)))
+	for _, rows := range m.bitmaps {
+		if int(rows.GetCardinality()) < len(union) {
+			rows.Iterate(func(row uint32) bool { union.Set(int(row)); return true })
+			continue
+		}
+		dense := spareWords.Zeroed(nil, len(union))
+		rows.WriteDenseTo(dense)
+		for i, word := range dense {
+			union[i] |= word
+		}
+		spareWords.Give(dense)
+	}
+	return union
 }
 
 // bitmapBytes returns the size of all the bitmaps, and makes those that no query has needed yet.
