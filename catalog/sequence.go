@@ -130,6 +130,8 @@ func (tx *Tx) CurrentValue(s *Sequence) (int64, error) {
 	oid, what := tx.conn.lastSequence, "lastval"
 	if s != nil {
 		oid, what = s.OID, `currval of sequence "`+s.Name+`"`
+	} else if tx.objects.byOID.get(oid) == nil {
+		oid = 0
 	}
 	if value, ok := tx.conn.current[oid]; ok {
 		return value, nil

@@ -106,6 +106,10 @@ func (q inquiry) asSuperuser() (types.Value, error) {
 
 func (q inquiry) onRole() (types.Value, error) {
 	group, err := q.askedRole(q.forms, q.args[0])
+	if err == nil && (q.asked == catalog.Public || group == catalog.Public) && q.forms[0] != types.OID {
+		// It may hold privileges, but is no role.
+		_, err = q.snapshot.RoleNamed("public")
+	}
 	if err != nil {
 		return types.Null, err
 	}

@@ -348,3 +348,12 @@ SELECT (SELECT nextval('sq') + g*0) FROM generate_series(1, 3) g;
 --> 11
 --> 12
 --> 13
+CREATE SEQUENCE short_lived;
+--> CREATE SEQUENCE
+SELECT nextval('short_lived'), lastval();
+--> nextval:int8 | lastval:int8
+--> 1 | 1
+DROP SEQUENCE short_lived;
+--> DROP SEQUENCE
+SELECT lastval();
+--> ERROR 55000

@@ -41,6 +41,8 @@ FROM unnest(ARRAY['r_ann', 'r_bob', 'r_hr', 'r_team']::name[]) r;
 --> r_team | t | t | t | f | t
 SELECT pg_has_role('r_nobody', 'MEMBER');
 --> ERROR 42704
+SELECT pg_has_role('public', 'r_team', 'MEMBER');
+--> ERROR 42704
 SELECT pg_has_role('r_team', 'OWNER');
 --> ERROR 22023
 SELECT 'r_ann'::regrole::oid::regrole;
