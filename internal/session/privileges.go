@@ -23,12 +23,13 @@ type inquiry struct {
 
 // privilegeFunctions declares has_*_privilege and pg_has_role, for the current role, and for one given by name or OID.
 func privilegeFunctions() (functions []builtin.Function) {
-	add := func(name, help string, answer func(inquiry) (types.Value, error), subjects ...[]types.Type) {
+	type resolver func(x *execution, form []types.Type, arg types.Value) (catalog.OID, error)
+	addFor := func(resolve resolver, name, help string, answer func(inquiry) (types.Value, error), subjects ...[]types.Type) {
 		for _, who := range [][]types.Type{nil, {types.Name}, {types.OID}} {
 			for _, forms := range subjects {
 				args := append(append(who[:len(who):len(who)], forms...), types.Text)
 				functions = append(functions, declare(name, args, types.Bool, builtin.Stable, help, func(x *execution, args []types.Value) (types.Value, error) {
-					asked, err := x.askedRole(who, args[0])
+					asked, err := resolve(x, who, args[0])
 					if err != nil {
 						return types.Null, err
 					}
@@ -36,6 +37,9 @@ func privilegeFunctions() (functions []builtin.Function) {
 				}))
 			}
 		}
+	}
+	add := func(name, help string, answer func(inquiry) (types.Value, error), subjects ...[]types.Type) {
+		addFor((*execution).askedGrantee, name, help, answer, subjects...)
 	}
 	args := builtin.Args
 	on := func(noun string, class catalog.Class, column int) {
@@ -57,8 +61,16 @@ func privilegeFunctions() (functions []builtin.Function) {
 	for _, noun := range []string{"tablespace", "foreign_data_wrapper"} {
 		add("has_"+noun+"_privilege", "whether a role is a superuser, who alone has these", inquiry.asSuperuser, args(types.Text), args(types.OID))
 	}
-	add("pg_has_role", "whether a role is a member of another", inquiry.onRole, args(types.Name), args(types.OID))
+	addFor((*execution).askedRole, "pg_has_role", "whether a role is a member of another", inquiry.onRole, args(types.Name), args(types.OID))
 	return functions
+}
+
+// askedGrantee also takes "public", which may hold privileges but is no role.
+func (x *execution) askedGrantee(form []types.Type, arg types.Value) (catalog.OID, error) {
+	if len(form) > 0 && form[0] == types.Name && arg.Bytes == "public" {
+		return catalog.Public, nil
+	}
+	return x.askedRole(form, arg)
 }
 
 func (x *execution) askedRole(form []types.Type, arg types.Value) (catalog.OID, error) {
@@ -67,8 +79,6 @@ func (x *execution) askedRole(form []types.Type, arg types.Value) (catalog.OID, 
 		return x.role.oid, nil
 	case form[0] == types.OID:
 		return catalog.OID(arg.Word), nil
-	case arg.Bytes == "public":
-		return catalog.Public, nil
 	}
 	r, err := x.snapshot.RoleNamed(arg.Bytes)
 	if err != nil {
@@ -106,10 +116,6 @@ func (q inquiry) asSuperuser() (types.Value, error) {
 
 func (q inquiry) onRole() (types.Value, error) {
 	group, err := q.askedRole(q.forms, q.args[0])
-	if err == nil && (q.asked == catalog.Public || group == catalog.Public) && q.forms[0] != types.OID {
-		// It may hold privileges, but is no role.
-		_, err = q.snapshot.RoleNamed("public")
-	}
 	if err != nil {
 		return types.Null, err
 	}

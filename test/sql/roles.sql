@@ -43,6 +43,11 @@ SELECT pg_has_role('r_nobody', 'MEMBER');
 --> ERROR 42704
 SELECT pg_has_role('public', 'r_team', 'MEMBER');
 --> ERROR 42704
+SELECT pg_has_role('public', 'r_team'::regrole::oid, 'MEMBER');
+--> ERROR 42704
+SELECT pg_has_role(0::oid, 'r_team', 'MEMBER') m, has_table_privilege('public', 'plans', 'SELECT') reads;
+--> m:bool | reads:bool
+--> f | f
 SELECT pg_has_role('r_team', 'OWNER');
 --> ERROR 22023
 SELECT 'r_ann'::regrole::oid::regrole;
