@@ -57,7 +57,7 @@ func createProvider(name, kind, query, table string) string {
 }
 
 // withTrades gives work a server that has the table trades and no providers.
-func (b *bench) withTrades(ctx context.Context, rows int, work func(s *server, data dataset, dir string) error) error {
+func (b *bench) withTrades(ctx context.Context, rows int, work func(s *server, data dataset) error) error {
 	data, err := b.synthetic(ctx, "trades", tradeRows, rows)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (b *bench) withTrades(ctx context.Context, rows int, work func(s *server, d
 	if err := s.dropProviders(ctx); err != nil {
 		return err
 	}
-	return work(s, data, s.dir)
+	return work(s, data)
 }
 
 // dropProviders clears what an earlier run with -keep has left.
@@ -83,11 +83,11 @@ func (s *server) dropProviders(ctx context.Context) error {
 }
 
 func providersSuite(ctx context.Context, b *bench) error {
-	return b.withTrades(ctx, b.scaled(50_000_000), func(s *server, data dataset, dir string) error {
+	return b.withTrades(ctx, b.scaled(50_000_000), func(s *server, data dataset) error {
 		if err := s.exec(ctx, createProvider("daily", "leaf", daily, "trades"), createProvider("mix", "leaf", mix, "trades")); err != nil {
 			return err
 		}
-		db, err := b.openDuckDBOn(ctx, data, dir)
+		db, err := b.openDuckDBOn(ctx, data, s.dir)
 		if err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ func providersSuite(ctx context.Context, b *bench) error {
 
 // providerKindsSuite gives each kind a filter of its own, by which the queries choose it.
 func providerKindsSuite(ctx context.Context, b *bench) error {
-	return b.withTrades(ctx, b.scaled(50_000_000), func(s *server, _ dataset, _ string) error {
+	return b.withTrades(ctx, b.scaled(50_000_000), func(s *server, _ dataset) error {
 		var contenders []contender
 		for i, kind := range []string{"bitmap", "leaf"} {
 			// Every trade passes both filters, and neither implies the other.
@@ -125,7 +125,7 @@ func providerKindsSuite(ctx context.Context, b *bench) error {
 func providerCommitsSuite(ctx context.Context, b *bench) error {
 	for _, rows := range []int{b.scaled(5_000_000), b.scaled(50_000_000)} {
 		fmt.Printf("%d rows, commits of 1,000\n", rows)
-		if err := b.withTrades(ctx, rows, func(s *server, _ dataset, _ string) error { return b.raceUpkeep(ctx, s, rows) }); err != nil {
+		if err := b.withTrades(ctx, rows, func(s *server, _ dataset) error { return b.raceUpkeep(ctx, s, rows) }); err != nil {
 			return err
 		}
 	}

@@ -26,11 +26,7 @@ func tpchDataSuite(ctx context.Context, b *bench) error {
 }
 
 func remoteSuite(ctx context.Context, b *bench) error {
-	data, err := b.tpc(ctx, "tpch", b.scale)
-	if err != nil {
-		return err
-	}
-	queries, err := b.readQueries(data.queries)
+	data, queries, err := b.tpchWithQueries(ctx)
 	if err != nil {
 		return err
 	}

@@ -14,11 +14,7 @@ const crowd = 16
 // onTPCH makes a suite of a measurement of one server that has the tables of TPC-H.
 func onTPCH(measure func(*bench, context.Context, *server, []query) error) func(context.Context, *bench) error {
 	return func(ctx context.Context, b *bench) error {
-		data, err := b.tpc(ctx, "tpch", b.scale)
-		if err != nil {
-			return err
-		}
-		queries, err := b.readQueries(data.queries)
+		data, queries, err := b.tpchWithQueries(ctx)
 		if err != nil {
 			return err
 		}

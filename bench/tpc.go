@@ -61,3 +61,12 @@ func generateTPC(ctx context.Context, benchmark string, scale float64, dir strin
 	}
 	return os.WriteFile(filepath.Join(dir, queriesFile), []byte(text.String()), 0o644)
 }
+
+func (b *bench) tpchWithQueries(ctx context.Context) (dataset, []query, error) {
+	data, err := b.tpc(ctx, "tpch", b.scale)
+	if err != nil {
+		return data, nil, err
+	}
+	queries, err := b.readQueries(data.queries)
+	return data, queries, err
+}
