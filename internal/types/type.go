@@ -215,7 +215,7 @@ func (t Type) EqualIsIdentical() bool {
 }
 
 // IsPlain reports whether values of t compare as they are held: words as signed integers, bytes in
-// byte order. Only then are equal values identical; 1.0 and 1.00, or 0 and -0, are not.
+// byte order. Its equal values are then identical; 1.0 and 1.00, or 0 and -0, are not.
 func (t Type) IsPlain() bool {
 	switch t.Kind {
 	case KindUnknown, KindText, KindVarchar, KindName, KindChar, KindBytea, KindUUID, KindACLItem, KindNodeTree, KindVoid:

@@ -106,6 +106,7 @@ func (s *exactSum) addDecimal(g uint32, d decimal.Decimal, count int64) (err err
 
 func (s *exactSum) merge(groups []uint32, other *exactSum, from []uint32) error {
 	asWords := !other.hasScale || s.takesWords(other.scale)
+	// Merged into itself, it may carry into a rest that a later pair must read.
 	if asWords && len(other.rest.of) == 0 && s != other {
 		s.mergeWords(groups, other.of, from)
 		return nil
