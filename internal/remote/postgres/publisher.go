@@ -78,7 +78,8 @@ func (p *Publisher) connectToSender(ctx context.Context) (*pgconn.PgConn, error)
 	}
 	config := &pooled.Conn().Config().Config
 	pooled.Release()
-	config.RuntimeParams["replication"], config.BuildFrontend = "database", newStreamFrontend
+	config.RuntimeParams["replication"] = "database"
+	config.DialFunc = withBatchedReads(config.DialFunc)
 	config.OnNotification = nil
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {

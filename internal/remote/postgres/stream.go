@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"bufio"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -188,29 +187,4 @@ func (s *Stream) sendStatus(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
-}
-
-func newStreamFrontend(r io.Reader, w io.Writer) *pgproto3.Frontend {
-	return pgproto3.NewFrontend(bufio.NewReaderSize(&gatheringReader{Reader: r}, 256<<10), w)
-}
-
-// gatheringReader pauses after a short read. The publisher sends each change on its own, and waking up for each would
-// cost both sides more than the change does.
-type gatheringReader struct {
-	io.Reader
-	shortReads int
-}
-
-func (r *gatheringReader) Read(p []byte) (int, error) {
-	// The login and the first commands are exchanges, which a pause would only delay.
-	const exchanges, shortRead = 16, 16 << 10
-	if r.shortReads > exchanges {
-		time.Sleep(time.Millisecond)
-	}
-	n, err := r.Reader.Read(p)
-	r.shortReads = min(r.shortReads, exchanges)
-	if n < shortRead {
-		r.shortReads++
-	}
-	return n, err
 }
