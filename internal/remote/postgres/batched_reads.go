@@ -26,12 +26,15 @@ func withBatchedReads(dial pgconn.DialFunc) pgconn.DialFunc {
 		if err != nil {
 			return nil, err
 		}
-		return &bufferedConn{conn, bufio.NewReaderSize(&pausingReader{conn: conn}, readBufferSize)}, nil
+		c := &bufferedConn{Conn: conn, socket: pausingReader{conn: conn}}
+		c.buffer = bufio.NewReaderSize(&c.socket, readBufferSize)
+		return c, nil
 	}
 }
 
 type bufferedConn struct {
 	net.Conn
+	socket pausingReader
 	buffer *bufio.Reader
 }
 
