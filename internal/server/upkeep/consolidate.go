@@ -42,6 +42,9 @@ func (w *Workers) consolidate(oid catalog.OID) {
 		switch {
 		case sqlerr.Is(err, sqlerr.AdminShutdown):
 			return
+		case isBlocked(err):
+			again = true
+			w.sleep(longestRest)
 		case err != nil:
 			w.sessions.Log.Error().Err(err).Uint32("provider", oid).Msg("cannot consolidate a provider")
 			w.sleep(retryDelay)

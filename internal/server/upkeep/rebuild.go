@@ -48,7 +48,7 @@ func (w *Workers) update(oid catalog.OID, name string) bool {
 		switch {
 		case err == nil && isBuilt:
 			w.sessions.Log.Info().Str("provider", name).Msg("brought a provider up to date")
-		case sqlerr.Is(err, sqlerr.LockNotAvailable) || sqlerr.Is(err, sqlerr.DeadlockDetected):
+		case isBlocked(err):
 			w.sleep(longestRest)
 			continue
 		case err != nil && !sqlerr.Is(err, sqlerr.AdminShutdown):

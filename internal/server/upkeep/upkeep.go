@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/penstockdb/penstock/internal/core/sqlerr"
 	"github.com/penstockdb/penstock/internal/server/session"
 )
 
@@ -33,4 +34,9 @@ func (w *Workers) sleep(d time.Duration) {
 	case <-time.After(d):
 	case <-w.stopping:
 	}
+}
+
+// isBlocked reports whether a step has only given way to a client's locks, and is worth trying again.
+func isBlocked(err error) bool {
+	return sqlerr.Is(err, sqlerr.LockNotAvailable) || sqlerr.Is(err, sqlerr.DeadlockDetected)
 }
