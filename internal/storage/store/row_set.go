@@ -212,6 +212,25 @@ func (s RowSet) absent(rows []uint32, first RowID, n int) []uint32 {
 	return rows
 }
 
+// fewAbsent is absent for a set that has nearly all of those rows.
+func (s RowSet) fewAbsent(first RowID, n int) (rows []uint32) {
+	blocks, end := s.overlapping(first, first+RowID(n)), first+RowID(n)
+	for start := first &^ (blockRows - 1); start < end; start += blockRows {
+		var present [blockRows / 64]uint64
+		if len(blocks) > 0 && blocks[0].first == start {
+			present, blocks = *blocks[0].bits, blocks[1:]
+		}
+		for i, word := range &present {
+			for word = ^word; word != 0; word &= word - 1 {
+				if id := start + RowID(i<<6+bits.TrailingZeros64(word)); id >= first && id < end {
+					rows = append(rows, uint32(id-first))
+				}
+			}
+		}
+	}
+	return rows
+}
+
 // Committed returns the rows that other transactions know by the same IDs.
 func (s RowSet) Committed() RowSet { return s.overlapping(0, firstUncommitted) }
 

@@ -42,9 +42,7 @@ func (t *Table) Scan(_ context.Context, request source.Request) (source.Scan, er
 	if t.lookup != nil {
 		return s, t.lookup.plan(s)
 	}
-	for _, p := range t.parts {
-		s.addRange(p, 0, p.rows)
-	}
+	s.addAll()
 	return s, nil
 }
 
@@ -69,6 +67,19 @@ func (t *Table) ScanPieces(request source.Request, pieces []Piece) source.Scan {
 		s.morsels[i] = morsel{p, rows}
 	}
 	return s
+}
+
+// If no more than one row in sparseShare of a segment is left, those are read together, and not a few in each batch.
+const sparseShare = 64
+
+func (s *scan) addAll() {
+	for _, p := range s.table.parts {
+		if left := p.rows - s.table.deleted.count(p.first, p.end()); left > p.rows/sparseShare {
+			s.addRange(p, 0, p.rows)
+		} else if left > 0 {
+			s.morsels = append(s.morsels, morsel{p, encoding.Span{Len: left, Offsets: s.table.deleted.fewAbsent(p.first, p.rows)}})
+		}
+	}
 }
 
 func (s *scan) addRange(p part, first, end int) {
@@ -272,9 +283,7 @@ func (s *scan) each(visit func(*vector.Batch) error) error {
 // Each reads some columns of every row, in order. A batch is valid only during the call.
 func (t *Table) Each(columns []int, visit func(*vector.Batch) error) error {
 	s := t.newScan(columns)
-	for _, p := range t.parts {
-		s.addRange(p, 0, p.rows)
-	}
+	s.addAll()
 	return s.each(visit)
 }
 

@@ -244,7 +244,7 @@ func TestTableAgreesWithModel(t *testing.T) {
 		for step := range 60 {
 			switch m.IntN(12) {
 			case 0:
-				m.delete([]float64{0.01, 0.5, 1}[m.IntN(3)])
+				m.delete([]float64{0.01, 0.5, 0.99, 1}[m.IntN(4)])
 			case 1:
 				m.compact()
 			default:
