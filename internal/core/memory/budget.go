@@ -172,6 +172,12 @@ func (r *Reservation) Resize(bytes int64) error {
 // Grow is Resize to that much more.
 func (r *Reservation) Grow(bytes int64) error { return r.Resize(r.bytes + bytes) }
 
+// GrowIfPlentiful is Grow for memory that only saves time. It declines once an eighth of the budget is taken.
+func (r *Reservation) GrowIfPlentiful(bytes int64) bool {
+	b := r.account.budget
+	return b.whole().Used()+bytes <= b.limit/8 && r.Grow(bytes) == nil
+}
+
 // ShouldSpill reports whether a structure should move to disk instead of growing to the given size: memory is getting short,
 // and the structure is large enough for spilling it to help.
 func (r *Reservation) ShouldSpill(bytes int64) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/penstockdb/penstock/internal/core/memory"
@@ -19,6 +20,8 @@ type Block struct {
 	Line int64
 	// IsDirect says that the block is not compressed, and so can be read without those before it.
 	IsDirect bool
+
+	kept *keptText
 }
 
 // Layout is what cutting needs to know of a format.
@@ -78,6 +81,9 @@ func Cut(ctx context.Context, in Input, layout Layout, newVisitor func() Visitor
 	} else if newVisitor != nil {
 		workers = runtime.GOMAXPROCS(0)
 	}
+	if !s.direct && newVisitor != nil {
+		c.next.kept = newKeptText(ctx)
+	}
 	var group sync.WaitGroup
 	for range workers {
 		var visit Visitor
@@ -87,6 +93,11 @@ func Cut(ctx context.Context, in Input, layout Layout, newVisitor func() Visitor
 		group.Go(func() { c.work(visit) })
 	}
 	group.Wait()
+	if kept := c.next.kept; c.err != nil || len(c.blocks) <= 1 {
+		kept.giveUp()
+	} else if kept != nil {
+		time.AfterFunc(keptFor, kept.giveUp)
+	}
 	return c.blocks, c.err
 }
 
@@ -111,9 +122,9 @@ type splitter struct {
 }
 
 func (c *splitter) work(visit Visitor) {
-	var buffer []byte
+	var buffer, scratch []byte
 	for done := false; !done; {
-		b, err := c.step(&buffer, visit)
+		b, err := c.step(&buffer, &scratch, visit)
 		c.mu.Lock()
 		if err != nil && (c.err == nil || b.Offset < c.errOffset) {
 			c.err, c.errOffset, c.ended = err, b.Offset, true
@@ -124,7 +135,7 @@ func (c *splitter) work(visit Visitor) {
 }
 
 // step reads a block and visits it. Others may read meanwhile, unless the block is long.
-func (c *splitter) step(buffer *[]byte, visit Visitor) (b Block, err error) {
+func (c *splitter) step(buffer, scratch *[]byte, visit Visitor) (b Block, err error) {
 	defer sqlerr.Recover(&err)
 	c.mu.Lock()
 	endTurn := sync.OnceFunc(c.mu.Unlock)
@@ -135,8 +146,10 @@ func (c *splitter) step(buffer *[]byte, visit Visitor) (b Block, err error) {
 	text := (*buffer)[:b.Size]
 	if cap(text) > longBlock {
 		*buffer = nil
+		b.kept.giveUp()
 	} else {
 		endTurn()
+		b.kept.add(b, text, scratch)
 	}
 	if err := CheckText(text, b.Line, c.layout.Newline); err != nil {
 		return b, err
@@ -180,7 +193,8 @@ func (c *splitter) take(buffer *[]byte) (Block, error) {
 		}
 	}
 	*buffer, c.rest = text, append(c.rest[:0], text[b.Size:]...)
-	c.next = Block{Offset: b.Offset + int64(b.Size), Line: b.Line + int64(bytes.Count(text[:b.Size], []byte{c.layout.Newline}))}
+	c.next.Offset += int64(b.Size)
+	c.next.Line += int64(bytes.Count(text[:b.Size], []byte{c.layout.Newline}))
 	if b.Size > 0 {
 		c.blocks = append(c.blocks, b)
 	}

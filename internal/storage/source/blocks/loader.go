@@ -14,6 +14,7 @@ type Loader struct {
 	input  Input
 	blocks []Block
 	handle source.Handle
+	kept   *keptText
 
 	mu     sync.Mutex
 	stream *stream
@@ -39,13 +40,21 @@ func (l *Loader) isFarBehind(passed, block int) bool {
 
 // NewLoader returns a loader, which opens the input at the first Load.
 func NewLoader(ctx context.Context, in Input, blocks []Block) *Loader {
-	return &Loader{input: in, blocks: blocks, handle: in.Open(ctx), passed: map[int][]byte{}}
+	l := &Loader{input: in, blocks: blocks, handle: in.Open(ctx), passed: map[int][]byte{}}
+	if len(blocks) > 0 {
+		l.kept = blocks[0].kept
+	}
+	l.kept.update(func() { l.kept.scans++ })
+	return l
 }
 
 // Load returns the text of a block, reusing the memory of buffer.
 func (l *Loader) Load(block int, buffer []byte) ([]byte, error) {
 	b := l.blocks[block]
 	text := slices.Grow(buffer[:0], b.Size)[:b.Size]
+	if l.kept.load(b, text) {
+		return text, nil
+	}
 	base, direct, err := l.loadInOrder(block, text)
 	if direct {
 		_, err = l.handle.ReadAt(text, base+b.Offset)
@@ -130,6 +139,7 @@ func (l *Loader) restart() (err error) {
 
 // Close closes the input.
 func (l *Loader) Close() error {
+	l.kept.update(func() { l.kept.scans-- })
 	if l.stream != nil {
 		l.stream.release()
 	}

@@ -232,9 +232,8 @@ func (p *parser) unquote(m member) (cells.Cell, error) {
 
 // keys numbers the keys of a file.
 type keys struct {
-	names []string
-	// leads has each name as programs write it before a value, such as "id":.
-	leads  []string
+	names  []string
+	leads  []lead
 	places map[string]int
 }
 
@@ -243,7 +242,7 @@ func (k *keys) add(name string) int {
 		k.places = map[string]int{}
 	}
 	k.places[name], k.names = len(k.names), append(k.names, name)
-	k.leads = append(k.leads, string(jsonb.AppendQuoted(nil, name))+":")
+	k.leads = append(k.leads, newLead(name))
 	return len(k.names) - 1
 }
 

@@ -3,6 +3,8 @@ package json
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/penstockdb/penstock/internal/core/types/jsonb"
 )
 
 // usualMembers adds the members that follow, for as long as they are the usual ones: the key that came next in
@@ -14,8 +16,8 @@ func (p *parser) usualMembers() {
 		place = int(members[len(members)-1].place) + 1
 	}
 	for ; place < len(leads); place++ {
-		lead, start := leads[place], at
-		if start+len(lead)+4 > len(text) {
+		lead, start := &leads[place], at
+		if start+max(len(lead.text), leadBytes)+4 > len(text) {
 			break
 		}
 		if len(members) > 0 {
@@ -24,10 +26,12 @@ func (p *parser) usualMembers() {
 			}
 			start = skipOneSpace(text, start+1)
 		}
-		if string(text[start:start+len(lead)]) != lead {
+		head := (*[leadBytes]byte)(text[start:])
+		if lead.differs(head, 0)|lead.differs(head, 1)|lead.differs(head, 2) != 0 ||
+			len(lead.text) > leadBytes && string(text[start:start+len(lead.text)]) != lead.text {
 			break
 		}
-		start = skipOneSpace(text, start+len(lead))
+		start = skipOneSpace(text, start+len(lead.text))
 		var end int
 		if text[start] == '"' {
 			end = plainEnd(text, start+1) + 1
@@ -43,6 +47,28 @@ func (p *parser) usualMembers() {
 		members, at = append(members, member{int32(place), uint32(start), uint32(end), false, p.Line}), end
 	}
 	p.Next, p.members = at, members
+}
+
+// lead is a key as programs write it before a value, such as "id":. Its first bytes are compared as words, which takes no call.
+type lead struct {
+	text         string
+	words, masks [leadBytes / 8]uint64
+}
+
+const leadBytes = 24
+
+func newLead(name string) lead {
+	l := lead{text: string(jsonb.AppendQuoted(nil, name)) + ":"}
+	for i := range min(len(l.text), leadBytes) {
+		l.words[i/8] |= uint64(l.text[i]) << (i % 8 * 8)
+		l.masks[i/8] |= 0xff << (i % 8 * 8)
+	}
+	return l
+}
+
+// differs returns the bits in which one word of a text is not the lead's.
+func (l *lead) differs(text *[leadBytes]byte, word int) uint64 {
+	return binary.LittleEndian.Uint64(text[8*word:])&l.masks[word] ^ l.words[word]
 }
 
 func skipOneSpace(text []byte, at int) int {
