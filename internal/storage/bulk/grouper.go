@@ -55,7 +55,12 @@ func affordable(threads int, reserved *memory.Reservation) int {
 }
 
 func newGrouper(format groupFormat, columns []types.Field, groupRows, threads int, reserved *memory.Reservation) *grouper {
-	g := &grouper{format: format, groupRows: groupRows, memory: reserved, slots: make([]slot, threads)}
+	slots := threads
+	if threads > 1 {
+		// One more collects rows while every thread encodes.
+		slots++
+	}
+	g := &grouper{format: format, groupRows: groupRows, memory: reserved, slots: make([]slot, slots)}
 	var kinds []types.Type
 	for _, c := range columns {
 		kinds = append(kinds, c.Type)

@@ -16,7 +16,12 @@ type output struct {
 	place
 	temporary string
 	file      *os.File
+	// unflushed counts the bytes written since the disk was last told to start on them.
+	unflushed int
 }
+
+// writebackBytes is how much is written before the disk starts on it, so that little is left for the sync at the end.
+const writebackBytes = 8 << 20
 
 // Create implements filestore.Store.
 func (s *Store) Create(_ context.Context, name string) (filestore.Output, error) {
@@ -37,15 +42,20 @@ func (s *Store) Create(_ context.Context, name string) (filestore.Output, error)
 	if err != nil {
 		return nil, fileError("create", name, err)
 	}
-	return &output{name, at, temporary, file}, nil
+	return &output{name: name, place: at, temporary: temporary, file: file}, nil
 }
 
 func (o *output) Write(p []byte) (int, error) {
 	n, err := o.file.Write(p)
 	if err != nil {
-		err = fileError("write", o.name, err)
+		return n, fileError("write", o.name, err)
 	}
-	return n, err
+	o.unflushed += n
+	if o.unflushed >= writebackBytes {
+		startWriteback(o.file)
+		o.unflushed = 0
+	}
+	return n, nil
 }
 
 // Commit syncs the file and gives it its name.
