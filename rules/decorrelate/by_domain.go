@@ -41,21 +41,24 @@ type domain struct {
 	guard  []logical.Expr
 }
 
-func joinThroughDomain(o *rewrite.Context, n *logical.Join) logical.Node {
+// newDomain returns the domain of a dependent join, and the reason if the join cannot go through it.
+func newDomain(o *rewrite.Context, n *logical.Join) (d domain, obstacle string) {
 	outer := o.Outer(n.Right).Intersect(o.Output(n.Left))
-	d := domain{lifter: lifter{o, outer}, left: n.Left.Output(), guard: o.GuardOf(n)}
+	d = domain{lifter: lifter{o, outer}, left: n.Left.Output(), guard: o.GuardOf(n)}
 	d.cols = outer.Pick(d.left)
-	reason := ""
 	switch {
 	case !o.Repeatable(n.Right) || logical.HasVolatile(n):
-		reason = "it is volatile"
+		return d, "it is volatile"
 	case !rewrite.Renamable(n.Left) || outer.IsEmpty():
-		reason = "the outer rows cannot be shared"
+		return d, "the outer rows cannot be shared"
 	case hasRiskyKey(o, n.On) && len(d.guard) > 0:
-		reason = "a condition can fail"
-	default:
-		reason = d.obstacle(n.Right)
+		return d, "a condition can fail"
 	}
+	return d, d.obstacle(n.Right)
+}
+
+func joinThroughDomain(o *rewrite.Context, n *logical.Join) logical.Node {
+	d, reason := newDomain(o, n)
 	if reason != "" {
 		o.Declined("the subquery of %s runs for each row: %s", n, reason)
 		return n

@@ -25,6 +25,10 @@ func PullUp(o *rewrite.Context, n *logical.Join) logical.Node {
 	if !n.Dependent || staysCorrelated(o, n) {
 		return n
 	}
+	if needsOuterRowsToJoin(o, n) {
+		o.Record(PullUpRule, false, "the tables in the subquery of %s are joined only by way of the outer row", n)
+		return n
+	}
 	if pulled := pullUp(o, n); pulled != nil {
 		o.Record(PullUpRule, true, "the subquery of %s runs once", n)
 		return pulled
