@@ -61,6 +61,10 @@ func (b *bench) racePassing(ctx context.Context, data dataset) error {
 		return err
 	}
 	defer s.stop()
+	// Otherwise the bare scan finds max(note) from the bounds of its morsels, and never reads the text.
+	if err := s.exec(ctx, "SET penstock.disabled_rules = separate_extremes"); err != nil {
+		return err
+	}
 	if b.profile != "" {
 		return b.writeProfile(ctx, s, queries)
 	}
