@@ -22,6 +22,14 @@ func newPredicate(env *builtin.Env, e logical.Expr, layout Layout) Predicate {
 	if c, ok := e.(*logical.Compare); ok && (c.Left.Type().InWord() || c.Left.Type().Is(types.KindNumeric)) {
 		return &comparePredicate{NewProjection(env, c.Operands(), layout), compare.NewComparer(c.Op, c.Left.Type())}
 	}
+	if test, ok := e.(*logical.IsNull); ok {
+		return &nullPredicate{operand: NewProjection(env, test.Operands(), layout), wantsNulls: true}
+	}
+	if not, ok := e.(*logical.Not); ok {
+		if test, ok := not.Arg.(*logical.IsNull); ok {
+			return &nullPredicate{operand: NewProjection(env, test.Operands(), layout)}
+		}
+	}
 	return &truthPredicate{projection: NewProjection(env, []logical.Expr{e}, layout)}
 }
 
@@ -46,6 +54,31 @@ func selectRange(dst []uint32, v *vector.Vector, lo, hi int64) []uint32 {
 		return v.Valid.KeepSet(rows)
 	}
 	return rows
+}
+
+// nullPredicate is IS NULL or IS NOT NULL, straight from the validity bitmap.
+type nullPredicate struct {
+	operand    *Projection
+	wantsNulls bool
+	rejected   vector.Bitmap
+	rows       []uint32
+}
+
+func (p *nullPredicate) Select(b *vector.Batch) ([]uint32, error) {
+	operand, err := p.operand.Eval(b)
+	if err != nil {
+		return nil, err
+	}
+	p.rejected = vector.Resize(p.rejected, vector.BitmapWords(b.Len))
+	p.rejected.SetAll()
+	if v := operand.Cols[0]; v.MayHaveNulls() {
+		copy(p.rejected, v.Validity())
+	}
+	if !p.wantsNulls {
+		p.rejected.Invert()
+	}
+	p.rows = vector.Resize(p.rows, b.Len)
+	return simd.SelectClear(p.rows, p.rejected, 0), nil
 }
 
 type comparePredicate struct {

@@ -161,9 +161,11 @@ func (l *local) push(b *vector.Batch, r *run) error {
 	return l.memory.Resize(l.size())
 }
 
-// lookAhead lets one of several tables of mostly new keys grow in long steps, for as long as their memory hardly matters.
+// lookAhead lets one of several tables of mostly new keys grow in long steps, for as long as their memory hardly matters or
+// they are expected to need it.
 func (l *local) lookAhead(tables int) {
-	l.groups.SetLongSteps(l.len() >= vector.ChunkRows && l.len()*tables <= 4*manyGroups && l.isMostlyNew() &&
+	isWorthIt := float64(l.len()*tables) <= max(4*manyGroups, l.spec.ExpectedGroups/2)
+	l.groups.SetLongSteps(l.len() >= vector.ChunkRows && isWorthIt && l.isMostlyNew() &&
 		!l.memory.ShouldSpill(16*int64(tables)*l.size()))
 }
 

@@ -51,7 +51,7 @@ func newShards(l *local) *shards {
 		r.split(&sample, len(s.tables))
 		largest := 0
 		for part := range s.tables {
-			largest = max(largest, len(r.byShard.Of(part)))
+			largest = max(largest, len(r.byShard[part]))
 		}
 		if largest < 3*vector.BatchSize/(2*len(s.tables)) {
 			s.column = i
@@ -79,8 +79,8 @@ type router struct {
 	// rows counts the rows that it has routed, and groups those that began a group.
 	rows, groups int
 
-	of       []uint32
-	byShard  vector.Buckets
+	of       []int64
+	byShard  [][]uint32
 	waiting  []int
 	selector vector.Selector
 }
@@ -89,7 +89,7 @@ type router struct {
 func (r *router) split(key *vector.Vector, shards int) {
 	key.Flat()
 	r.of = vector.Resize(r.of, key.Len)
-	shardOf := func(word uint64) uint32 { return uint32(word * 0x9e3779b97f4a7c15 >> 32 * uint64(shards) >> 32) }
+	shardOf := func(word uint64) int64 { return int64(word * 0x9e3779b97f4a7c15 >> 32 * uint64(shards) >> 32) }
 	if key.InWords {
 		for i, word := range key.Words[:key.Len] {
 			r.of[i] = shardOf(uint64(word))
@@ -101,9 +101,13 @@ func (r *router) split(key *vector.Vector, shards int) {
 		}
 	}
 	for i := 0; key.Valid != nil && i < key.Len; i++ {
-		r.of[i] *= uint32(key.Valid.Bit(i))
+		r.of[i] *= int64(key.Valid.Bit(i))
 	}
-	r.byShard.Fill(r.of, shards)
+	// With so few shards, a vectorized pass for each is quicker than a counting sort.
+	r.byShard = vector.Grow(r.byShard, shards)
+	for part, rows := range r.byShard {
+		r.byShard[part] = simd.SelectRange(vector.Resize(rows, key.Len), r.of, int64(part), int64(part))
+	}
 }
 
 func ending(s string) uint64 {
@@ -123,7 +127,7 @@ func (r *router) push(b *vector.Batch) error {
 	r.rows += b.Len
 	r.waiting = r.waiting[:0]
 	for part := range r.tables {
-		if len(r.byShard.Of(part)) > 0 {
+		if len(r.byShard[part]) > 0 {
 			r.waiting = append(r.waiting, part)
 		}
 	}
@@ -149,8 +153,8 @@ func (r *router) updateLocked(part int, b *vector.Batch) error {
 		return s.failure
 	}
 	had := s.len()
-	s.updateOrFail(r.selector.Select(b, r.byShard.Of(part)))
-	r.groups, s.rows = r.groups+s.len()-had, s.rows+len(r.byShard.Of(part))
+	s.updateOrFail(r.selector.Select(b, r.byShard[part]))
+	r.groups, s.rows = r.groups+s.len()-had, s.rows+len(r.byShard[part])
 	s.lookAhead(len(r.tables))
 	// All the shards double at about the same time.
 	size, all := s.size(), int64(len(r.tables))
@@ -190,7 +194,7 @@ func (s *shards) emit(q *flow.Query, locals []*local, out flow.Sink) error {
 		return func(part int) error {
 			t := s.tables[part].local
 			for i, l := range locals {
-				if err := cmp.Or(t.merge(l.table, routers[i].byShard.Of(part)), t.memory.Resize(t.size())); err != nil {
+				if err := cmp.Or(t.merge(l.table, routers[i].byShard[part]), t.memory.Resize(t.size())); err != nil {
 					return err
 				}
 			}

@@ -108,7 +108,7 @@ func (t *Table) indexGiven(run vector.Runner) (firstOf []uint32, err error) {
 // hashWords sets the codes of a scratch to the hashes of its flat words.
 func (t *Table) hashWords(s *scratch) {
 	if t.tier == packedTier {
-		t.encode(s, false)
+		t.encode(s)
 		t.seed.scramble(s.codes)
 		return
 	}

@@ -14,11 +14,12 @@ type field struct {
 	// lo and hi bound the integers seen.
 	lo, hi int64
 	seen   bool
-	// found has the greatest step by which all the keys differ from origin, which is one of the keys.
-	found  grid
+	// found has the greatest step by which all the keys differ from origin, which is one of the keys. It is zero
+	// until a step has been looked for.
+	found  vector.ExactDivisor
 	origin int64
 
-	grid   grid
+	grid   vector.ExactDivisor
 	base   int64
 	span   uint64
 	stride uint64
@@ -34,7 +35,7 @@ func (f *field) widen(lo, hi int64) {
 }
 
 func (f *field) covers() bool {
-	return !f.seen || f.grid.step == max(f.found.step, 1) && f.lo >= f.base && f.grid.steps(uint64(f.hi-f.base)) < f.span
+	return !f.seen || f.grid.By == max(f.found.By, 1) && f.lo >= f.base && f.grid.Divide(uint64(f.hi-f.base)) < f.span
 }
 
 // respan widens the range to cover the integers seen. It adds slack on the side that was outgrown, so that
@@ -44,9 +45,9 @@ func (f *field) respan() bool {
 	if width >= math.MaxUint64-3 {
 		return false
 	}
-	step := max(f.found.step, 1)
-	if f.grid.step != step {
-		f.grid, f.span = newGrid(step), 0
+	step := max(f.found.By, 1)
+	if f.grid.By != step {
+		f.grid, f.span = vector.NewExactDivisor(step), 0
 	}
 	if slack := min(width, 1<<60) / step; f.span > 0 && lo > math.MinInt64/2 && hi < math.MaxInt64/2 {
 		// The side that has not been outgrown keeps its room, or keys that spread both ways would rebuild for each batch.
@@ -172,7 +173,7 @@ func (t *Table) arrayLimit() uint64 {
 // reindex enters the groups so far into the array, or computes their hashes, under a new layout.
 func (t *Table) reindex() {
 	t.eachStoredBatch(func(s *scratch, from int) {
-		t.encode(s, false)
+		t.encode(s)
 		if t.tier == packedTier {
 			t.seed.scramble(s.codes)
 			copy(t.index.hashes[from:], s.codes)
@@ -207,40 +208,28 @@ func (t *Table) eachStoredBatch(visit func(s *scratch, from int)) {
 }
 
 // encode combines each row's integers into its code. Only a lookup can be out of range.
-func (t *Table) encode(s *scratch, lookup bool) {
+func (t *Table) encode(s *scratch) {
 	codes := s.codes
-	if len(t.fields) != 1 || s.words[0].Valid != nil || t.fields[0].grid.step > 1 {
-		clear(codes)
-	}
+	clear(codes)
 	for c, f := range t.fields {
 		words, valid := s.words[c].Words[:len(codes)], s.words[c].Valid
 		base, span, stride := f.base, f.span, f.stride
 		switch {
-		case f.grid.step > 1 && valid != nil:
+		case f.grid.By > 1 && valid != nil:
 			for i, w := range words {
-				codes[i] += (min(f.grid.steps(uint64(w-base)), span) + 1) * stride * uint64(valid.Bit(i))
+				codes[i] += (min(f.grid.Divide(uint64(w-base)), span) + 1) * stride * uint64(valid.Bit(i))
 			}
-		case f.grid.step > 1:
+		case f.grid.By > 1:
 			grid := f.grid
 			for i, w := range words {
-				codes[i] += (min(grid.steps(uint64(w-base)), span) + 1) * stride
+				codes[i] += (min(grid.Divide(uint64(w-base)), span) + 1) * stride
 			}
 		case valid != nil:
 			for i, w := range words {
 				codes[i] += (min(uint64(w-base), span) + 1) * stride * uint64(valid.Bit(i))
 			}
-		case len(t.fields) == 1:
-			for i, w := range words {
-				codes[i] = min(uint64(w-base), span) + 1
-			}
-		case lookup:
-			for i, w := range words {
-				codes[i] += (min(uint64(w-base), span) + 1) * stride
-			}
 		default:
-			for i, w := range words {
-				codes[i] += uint64(w-base+1) * stride
-			}
+			simd.AddDigits(codes, words, base, span, stride)
 		}
 	}
 }

@@ -81,7 +81,7 @@ func (f *Finder) encode(n int) {
 	for _, words := range f.scratch.words {
 		words.Flat()
 	}
-	f.t.encode(f.scratch, true)
+	f.t.encode(f.scratch)
 }
 
 // number sets the words of the scratch to its keys, or their numbers.

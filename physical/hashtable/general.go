@@ -145,10 +145,13 @@ func (t *Table) mismatches(s *scratch) (unequal []uint32) {
 	return unequal
 }
 
+// cachedStrings is how many stored strings stay in the cache, and so need no prefetch.
+const cachedStrings = 1 << 15
+
 // appendUnequal adds each of s.rows whose key differs from the stored one at its place in s.others.
 func (s *scratch) appendUnequal(unequal []uint32, stored, key *vector.Vector) []uint32 {
 	rows, others := s.rows, s.others[:len(s.rows)]
-	if !key.InWords {
+	if !key.InWords && stored.Len > cachedStrings {
 		s.strings = vector.Resize(s.strings, len(rows))
 		vector.Gather(s.strings, stored.Strings, others)
 		simd.PrefetchStrings(s.strings, 0)
@@ -168,7 +171,7 @@ func (s *scratch) appendUnequal(unequal []uint32, stored, key *vector.Vector) []
 		}
 	default:
 		for i, row := range rows {
-			if s.strings[i] != key.Strings[row] {
+			if stored.Strings[others[i]] != key.Strings[row] {
 				unequal = append(unequal, row)
 			}
 		}

@@ -20,7 +20,7 @@ type hashIndex struct {
 
 // bucket is half a cache line. Its slots fill in order, and when all are taken the next bucket serves.
 type bucket struct {
-	// tags has a byte for each taken slot: a set bit above seven bits of the hash.
+	// tags has a byte for each taken slot: a set bit above seven bits of the hash. Its highest byte counts them.
 	tags   uint64
 	groups [bucketSlots]uint32
 }
@@ -52,8 +52,9 @@ func (b *bucket) match(hash uint64) uint64 {
 func (b *bucket) isFull() bool { return b.tags&lastSlot != 0 }
 
 func (b *bucket) add(hash uint64, group uint32) {
-	used := bits.Len64(b.tags)
-	b.tags, b.groups[used>>3] = b.tags|tagOf(hash)<<(used&63), group
+	const countShift = 56
+	used := b.tags >> countShift
+	b.tags, b.groups[used] = b.tags+1<<countShift+tagOf(hash)<<(8*used&63), group
 }
 
 func (x *hashIndex) size() int64 { return int64(32*cap(x.buckets) + 8*cap(x.hashes)) }

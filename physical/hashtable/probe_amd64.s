@@ -49,7 +49,7 @@ fetched:
 	CMPQ    DX, $1
 	SBBL    R13, R13             // Missing if there are none
 	ORQ     R12, DX
-	BSFQ    DX, DX
+	TZCNTQ  DX, DX               // which an older processor runs as the equivalent BSFQ
 	SHRL    $3, DX
 	MOVL    bucket_groups(AX)(DX*4), DX
 	ORL     R13, DX

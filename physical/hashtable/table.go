@@ -188,10 +188,10 @@ func (t *Table) insertRows(values []*vector.Vector, n int) (groups, fresh []uint
 	case ascendingTier:
 		t.insertAscending(s.keys[0].Words, s.groups)
 	case arrayTier:
-		t.encode(s, false)
+		t.encode(s)
 		t.insertArray(s.codes, s.groups)
 	case packedTier:
-		t.encode(s, false)
+		t.encode(s)
 		t.seed.scramble(s.codes)
 		t.fresh = t.index.insert(s, t.fresh)
 		t.groups += len(t.fresh)
@@ -215,22 +215,19 @@ func (t *Table) insertRows(values []*vector.Vector, n int) (groups, fresh []uint
 	return s.groups, t.fresh
 }
 
-// newGroup numbers the group that a row begins.
-func (t *Table) newGroup(row int) uint32 {
-	t.fresh = append(t.fresh, uint32(row))
-	t.groups++
-	return uint32(t.groups - 1)
-}
-
+// insertArray makes no call in its loop, since the compiler would then save its registers for every row.
 func (t *Table) insertArray(codes []uint64, groups []uint32) {
-	array := t.array
+	array, fresh, n := t.array, vector.Resize(t.fresh, len(codes)), 0
 	groups = groups[:len(codes)]
 	for i, code := range codes {
 		entry := array[code]
 		if entry == 0 {
-			entry = t.newGroup(i) + 1
+			fresh[n] = uint32(i)
+			n++
+			entry = uint32(t.groups + n)
 			array[code] = entry
 		}
 		groups[i] = entry - 1
 	}
+	t.fresh, t.groups = fresh[:n], t.groups+n
 }

@@ -1,8 +1,8 @@
 package join
 
 import (
-	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/types"
@@ -35,8 +35,7 @@ type keySet struct {
 	exact vector.Bitmap
 	// few has the keys themselves, if they are strings that take less time to compare than to hash.
 	few   []string
-	bloom []uint64
-	shift uint
+	bloom bloomFilter
 }
 
 // maxExactBits keeps a bitmap within the processor's caches.
@@ -77,13 +76,17 @@ func (f *KeyFilter) fill(key Key, values *vector.Vector, n int) {
 		s.few = slices.Clone(keys.Strings)
 		return
 	}
-	size := bits.Len(uint(n/4 + 16))
-	s.bloom, s.shift = make([]uint64, 1<<size), uint(64-size)
-	hashes := make([]uint64, n)
-	hashtable.Hash(hashes, []*vector.Vector{keys})
-	for _, hash := range hashes {
-		s.bloom[hash>>s.shift] |= bloomBits(hash)
+	s.bloom = newBloomFilter(wordsOf(keys, new([]uint64)))
+}
+
+// wordsOf returns flat keys that are words, and otherwise their hashes, in a buffer.
+func wordsOf(keys *vector.Vector, buffer *[]uint64) []uint64 {
+	if keys.InWords {
+		return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(keys.Words))), keys.Len)
 	}
+	*buffer = vector.Resize(*buffer, keys.Len)
+	hashtable.Hash(*buffer, []*vector.Vector{keys})
+	return *buffer
 }
 
 func (f *KeyFilter) clear() {
@@ -92,9 +95,6 @@ func (f *KeyFilter) clear() {
 		f.set = nil
 	}
 }
-
-// bloomBits picks three bits of one word, so that a test is a single load.
-func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>16&63) | 1<<(hash>>24&63) }
 
 // Excludes reports whether no row within a zone can have a match.
 func (f *KeyFilter) Excludes(zone source.Zone) bool {
@@ -164,12 +164,7 @@ func (p *keyPredicate) test(values *vector.Vector) []uint32 {
 			n += int(types.BoolWord(slices.Contains(s.few, key)))
 		}
 	default:
-		p.hashes = vector.Resize(p.hashes, keys.Len)
-		hashtable.Hash(p.hashes, []*vector.Vector{keys})
-		for i, hash := range p.hashes {
-			rows[n] = uint32(i)
-			n += int(types.BoolWord(bloomBits(hash)&^s.bloom[hash>>(s.shift&63)] == 0))
-		}
+		n = len(s.bloom.selectMembers(rows, wordsOf(keys, &p.hashes)))
 		if keys.InWords {
 			n = len(s.withinBounds(rows[:n], keys.Words))
 		}

@@ -44,7 +44,8 @@ func (b *built) newOrdinals(v *vector.Vector) (*ordinals, error) {
 			break
 		}
 		if last := len(o.distinct) - 1; last < 0 || o.distinct[last] != keys.Strings[row] {
-			o.distinct = append(o.distinct, keys.Strings[row])
+			o.distinct = vector.Grow(o.distinct, last+2)
+			o.distinct[last+1] = keys.Strings[row]
 		}
 		o.words[row] = int64(len(o.distinct) - 1)
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/datetime"
@@ -177,7 +178,7 @@ func floatEdges(offset float64, down bool) func(types.Value) (edge, error) {
 		if math.IsNaN(moved) && !math.IsNaN(base.Float()) {
 			return func(v types.Value) int { return int(types.BoolWord(math.IsNaN(v.Float()))) }, nil
 		}
-		return func(v types.Value) int { return cmp.Compare(vector.FloatKey(v.Float()), vector.FloatKey(moved)) }, nil
+		return func(v types.Value) int { return cmp.Compare(simd.FloatKey(v.Float()), simd.FloatKey(moved)) }, nil
 	}
 }
 

@@ -71,6 +71,10 @@ func addsExactly(t types.Type) bool {
 
 // mean divides as avg does. With a count of 0 the sum is NULL, so the division does not fail.
 func mean(o *rewrite.Context, sum, count logical.Expr, t types.Type) logical.Expr {
+	if t.IsFloat() {
+		// The sum of negative zeros is -0, but their average is 0.
+		sum = o.Call("+", rewrite.CastTo(sum, t.Base()), &logical.Const{T: t.Base(), Value: types.FloatValue(0)})
+	}
 	return o.Call("/", rewrite.CastTo(sum, t.Base()), rewrite.CastTo(count, t.Base()))
 }
 

@@ -116,10 +116,20 @@ func (w *Writer[T]) End(n int) ([]*vector.Vector, error) {
 
 func storeSame[V int64 | string](values []V, v *vector.Vector, from cells, validAt uintptr) {
 	for i := range values {
-		cell := from.at(i)
-		values[i] = *(*V)(cell)
-		if validAt != 0 && !*(*bool)(unsafe.Add(cell, validAt)) {
-			v.SetNull(i)
+		values[i] = *(*V)(from.at(i))
+	}
+	if validAt == 0 {
+		return
+	}
+	// NULLs come at random, so a word of the bitmap is put together without a branch.
+	flags := cells{unsafe.Add(from.first, validAt), from.stride}
+	for start := 0; start < len(values); start += 64 {
+		var nulls uint64
+		for i := range min(64, len(values)-start) {
+			nulls |= uint64(types.BoolWord(!*(*bool)(flags.at(start + i)))) << (i & 63)
+		}
+		if nulls != 0 {
+			v.WritableValid()[start>>6] &^= nulls
 		}
 	}
 }

@@ -69,3 +69,29 @@ func widenCodes8AVX2(dst *uint32, src *uint8, n int)
 
 //go:noescape
 func widenCodes16AVX2(dst *uint32, src *uint16, n int)
+
+//go:noescape
+func addDigitsAVX2(codes *uint64, words *int64, n int, base int64, span, stride uint64)
+
+//go:noescape
+func distancesAVX2(dst *uint32, words *int64, n int, base int64)
+
+//go:noescape
+func computeFloatsAVX2(dst, a, b *float64, n int, op Operator)
+
+//go:noescape
+func applyAVX2(dst, src *float64, n int, f Function)
+
+//go:noescape
+func magnitudesWithinAVX2(floats *float64, n int, lo, hi float64) bool
+
+//go:noescape
+func floatKeysAVX2(dst *int64, floats *float64, n int)
+
+//go:noescape
+func toFloatsAVX2(dst *float64, words *int64, n int) bool
+
+// containsAVX2 takes any positive n, and returns how many texts it has done.
+//
+//go:noescape
+func containsAVX2(dst *int64, texts *string, n int, part *[maxPartBytes]byte, size int) (done int)

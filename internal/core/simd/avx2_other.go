@@ -22,3 +22,11 @@ func widenUint32AVX2(dst *int64, src *uint32, n int, base int64)           { pan
 func widenInt32AVX2(dst *int64, src *int32, n int, base int64)             { panic(noAVX2) }
 func widenCodes8AVX2(dst *uint32, src *uint8, n int)                       { panic(noAVX2) }
 func widenCodes16AVX2(dst *uint32, src *uint16, n int)                     { panic(noAVX2) }
+func addDigitsAVX2(*uint64, *int64, int, int64, uint64, uint64)            { panic(noAVX2) }
+func distancesAVX2(dst *uint32, words *int64, n int, base int64)           { panic(noAVX2) }
+func computeFloatsAVX2(dst, a, b *float64, n int, op Operator)             { panic(noAVX2) }
+func applyAVX2(dst, src *float64, n int, f Function)                       { panic(noAVX2) }
+func magnitudesWithinAVX2(floats *float64, n int, lo, hi float64) bool     { panic(noAVX2) }
+func floatKeysAVX2(dst *int64, floats *float64, n int)                     { panic(noAVX2) }
+func toFloatsAVX2(dst *float64, words *int64, n int) bool                  { panic(noAVX2) }
+func containsAVX2(*int64, *string, int, *[maxPartBytes]byte, int) int      { panic(noAVX2) }

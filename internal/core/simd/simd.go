@@ -1,4 +1,4 @@
-// Package simd holds the hottest loops over words. Each has a plain Go form, and an AVX2 form that is
+// Package simd holds the hottest loops over vectors. Each has a plain Go form, and an AVX2 form that is
 // picked at run time and takes the whole blocks of a slice. The purego build tag leaves out the assembly.
 package simd
 

@@ -135,3 +135,21 @@ func TestSelectClearFindsEveryClearBit(t *testing.T) {
 		}
 	}
 }
+
+func TestDigitsMatchTheirGoTwins(t *testing.T) {
+	forRandomPairs(func(r *rand.Rand, a, _ []int64) {
+		field := randomWords(r, 3)
+		base, span, stride := field[0], uint64(field[1]), uint64(field[2])
+		got, want := slices.Repeat([]uint64{7}, len(a)), slices.Repeat([]uint64{7}, len(a))
+		AddDigits(got, a, base, span, stride)
+		addDigitsGo(want, a, base, span, stride)
+		if !slices.Equal(got, want) {
+			t.Fatalf("digits of %v for %v: got %v, want %v", a, field, got, want)
+		}
+		distances := make([]uint32, len(a))
+		Distances(distances, a, base)
+		if !slices.EqualFunc(distances, a, func(distance uint32, w int64) bool { return distance == uint32(w-base) }) {
+			t.Fatalf("distances of %v from %d: got %v", a, base, distances)
+		}
+	})
+}

@@ -97,9 +97,22 @@ func Grow[T any](s []T, n int) []T {
 		return s[:n]
 	}
 	grown := Make[T](n, max(n, 2*cap(s)))
-	copy(grown, s)
+	copyInSteps(grown, s)
 	return grown
 }
+
+// copyInSteps is copy for slices that may be long and do not overlap. One copy cannot be preempted, and while the collector waits
+// for it to end, other queries wait for the collector.
+func copyInSteps[T any](dst, src []T) {
+	for from := 0; from < len(src); from += ChunkRows {
+		copyStep(dst[from:], src[from:min(from+ChunkRows, len(src))])
+	}
+}
+
+// copyStep is a call, since that is where a goroutine notices that it is to yield.
+//
+//go:noinline
+func copyStep[T any](dst, src []T) { copy(dst, src) }
 
 // Append copies every row of v.
 func (b *Builder) Append(v *Vector) {
@@ -124,9 +137,9 @@ func (b *Builder) Append(v *Vector) {
 	v.Flat()
 	switch {
 	case v.InWords:
-		copy(b.v.Words[start:], v.Words)
+		copyInSteps(b.v.Words[start:], v.Words)
 	case v.Shared || v.Dictionary() != nil && v.Base.mayAlias(v.Len):
-		copy(b.v.Strings[start:], v.Strings)
+		copyInSteps(b.v.Strings[start:], v.Strings)
 		b.sharedBytes += int64(v.StringBytes())
 	default:
 		for i, s := range v.Strings {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/decimal"
 )
@@ -73,9 +74,7 @@ func (k *Keyer) compute(out, v *Vector) {
 	out.Valid = v.Valid
 	switch {
 	case k.t.IsFloat():
-		for i, f := range v.Floats() {
-			out.Words[i] = FloatKey(f)
-		}
+		simd.FloatKeys(out.Words, v.Floats())
 	case k.scale >= 0 && v.InWords && v.Scale == k.scale && (v.Type.Equal(k.t) || !slices.Contains(v.Words, nanKey)):
 		out.Words = v.Words
 	case k.t.Is(types.KindBpchar) && k.t.Collation() == nil:
@@ -124,18 +123,4 @@ func (k *Keyer) scaledKey(d decimal.Decimal, hasType bool) int64 {
 		return word
 	}
 	return unequalKey
-}
-
-// FloatKey maps a float to an integer in SQL's order: the zeros are one value, and NaN is the largest.
-func FloatKey(f float64) int64 {
-	if f != f {
-		return math.MaxInt64
-	}
-	bits := int64(math.Float64bits(f + 0))
-	return bits ^ int64(uint64(bits>>63)>>1)
-}
-
-// FloatOfKey undoes FloatKey.
-func FloatOfKey(key int64) float64 {
-	return math.Float64frombits(uint64(key) ^ uint64(key>>63)>>1)
 }

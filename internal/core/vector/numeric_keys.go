@@ -38,16 +38,19 @@ func (g *numericGrid) locate(v *Vector) bool {
 		return false
 	}
 	g.index = Resize(g.index, v.Len)
-	step, entries := uint64(max(g.step, 1)), uint64(g.keys.Len)
+	index, base, entries := g.index[:len(v.Words)], g.lo, uint64(g.keys.Len)
+	if g.step <= 1 {
+		simd.Distances(index, v.Words, base)
+		lo, hi := simd.MinMax(v.Words)
+		return lo >= base && uint64(hi-base) < entries
+	}
+	step := NewExactDivisor(uint64(g.step))
 	for i, w := range v.Words {
-		entry, rest := uint64(w-g.lo), uint64(0)
-		if step > 1 {
-			entry, rest = entry/step, entry%step
-		}
-		if entry >= entries || rest != 0 {
+		entry := step.Divide(uint64(w - base))
+		if entry >= entries {
 			return false
 		}
-		g.index[i] = uint32(entry)
+		index[i] = uint32(entry)
 	}
 	return true
 }
@@ -83,12 +86,4 @@ func (g *numericGrid) extend(k *Keyer, v *Vector) bool {
 	}
 	g.lo, g.step, g.scale, g.keys, g.rows = lo, step, v.Scale, k.sharedKeys(&values), 0
 	return true
-}
-
-// GCD is the greatest common divisor of two numbers that are not negative.
-func GCD[T int64 | uint64](a, b T) T {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

@@ -69,7 +69,7 @@ func (p *SlicePool[T]) Grow(s []T, n int) []T {
 		return s[:n]
 	}
 	grown := p.Take(max(n, 2*cap(s)))
-	copy(grown, s)
+	copyInSteps(grown, s)
 	p.Give(s)
 	return grown[:n]
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/decimal"
 )
@@ -232,6 +233,19 @@ func (v *Vector) Floats() []float64 {
 // IsNull reports whether a row of a flat vector is NULL.
 func (v *Vector) IsNull(i int) bool { return v.Valid != nil && !v.Valid.Has(i) }
 
+// AllWithin reports whether the words of a flat vector lie from least to greatest, leaving out NULLs.
+func (v *Vector) AllWithin(least, greatest int64) bool {
+	if lo, hi := simd.MinMax(v.Words); lo >= least && hi <= greatest {
+		return true
+	}
+	for i, word := range v.Words {
+		if (word < least || word > greatest) && !v.IsNull(i) {
+			return false
+		}
+	}
+	return true
+}
+
 // MayHaveNulls is false if no row is NULL. It needs no Flat.
 func (v *Vector) MayHaveNulls() bool { return v.Valid != nil || v.isIndirect() && v.Base.Valid != nil }
 
@@ -351,8 +365,13 @@ func (v *Vector) SetConstant(t types.Type, value types.Value, n int) {
 
 // Fill sets every element of s to value.
 func Fill[T any](s []T, value T) {
-	for i := range s {
+	const looped = 16
+	for i := range s[:min(len(s), looped)] {
 		s[i] = value
+	}
+	// Copying what has been filled stores many elements at a time.
+	for filled := looped; filled < len(s); {
+		filled += copy(s[filled:], s[:min(filled, BatchSize)])
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
 	"github.com/penstockdb/penstock/internal/core/simd"
+	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/decimal"
 	"github.com/penstockdb/penstock/internal/core/vector"
 )
@@ -49,24 +50,65 @@ func (s *exactSum) Update(groups []uint32, args []*vector.Vector) error {
 		}
 		return nil
 	}
-	sums, words := s.of, v.Words[:len(groups)]
-	if v.Valid != nil {
-		for i, g := range groups {
-			present := int64(v.Valid.Bit(i))
-			s.addWord(g, words[i]&-present, present)
-		}
-		return nil
+	words := v.Words[:len(groups)]
+	done := s.addToFewGroups(groups, v)
+	if v.Valid == nil {
+		done += addWhileFitting(s.of, groups[done:], words[done:])
 	}
-	for i, g := range groups {
-		state, w := &sums[g], words[i]
+	for i := done; i < len(groups); i++ {
+		present := types.BoolWord(!v.IsNull(i))
+		s.addWord(groups[i], words[i]&-present, present)
+	}
+	return nil
+}
+
+// addWhileFitting stops before a row that overflows its sum, and returns how many it has added.
+func addWhileFitting(sums []wordSum, groups []uint32, words []int64) int {
+	for i, w := range words[:len(groups)] {
+		state := &sums[groups[i]]
 		sum := state.sum + w
 		if (sum^w)&(sum^state.sum) < 0 {
-			s.carry(g, w)
+			return i
 		}
 		state.sum = sum
 		state.count++
 	}
-	return nil
+	return len(groups)
+}
+
+// addToFewGroups adds the leading rows of a long batch of small words, and returns how many. It may add none.
+//
+// Rows of one group would each wait for the sum of the row before. So four neighbouring rows go to four lanes, and a lane keeps
+// its count in the low bits of its sum, which makes one addition for each row.
+func (s *exactSum) addToFewGroups(groups []uint32, v *vector.Vector) (done int) {
+	const fewGroups, lanes, countBits, largest = 256, 4, 10, 1 << 43
+	if len(s.of) > fewGroups || len(groups) < 2*fewGroups || len(groups) > lanes<<(countBits-1) {
+		return 0
+	}
+	if lo, hi := simd.MinMax(v.Words); lo < -largest || hi > largest {
+		return 0
+	}
+	var totals [lanes][fewGroups]int64
+	for ; done+lanes <= len(groups); done += lanes {
+		g, w := (*[lanes]uint32)(groups[done:]), (*[lanes]int64)(v.Words[done:])
+		a, b, c, d := w[0]<<countBits+1, w[1]<<countBits+1, w[2]<<countBits+1, w[3]<<countBits+1
+		if v.Valid != nil {
+			present := int64(v.Valid[done>>6] >> (done & 63))
+			a, b, c, d = a*(present&1), b*(present>>1&1), c*(present>>2&1), d*(present>>3&1)
+		}
+		totals[0][uint8(g[0])] += a
+		totals[1][uint8(g[1])] += b
+		totals[2][uint8(g[2])] += c
+		totals[3][uint8(g[3])] += d
+	}
+	for g := range s.of {
+		var sum, count int64
+		for lane := range lanes {
+			sum, count = sum+totals[lane][g]>>countBits, count+totals[lane][g]&(1<<countBits-1)
+		}
+		s.addWord(uint32(g), sum, count)
+	}
+	return done
 }
 
 func (s *exactSum) UpdateFirst(n int, args []*vector.Vector) error {

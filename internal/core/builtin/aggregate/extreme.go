@@ -30,7 +30,7 @@ func extreme(sign int) constructor {
 			return &wordExtreme{rest: general, flip: -types.BoolWord(sign > 0)}
 		}
 		if t.IsFloat() {
-			return &floatExtreme{general, float64(sign)}
+			return &floatExtreme{fold: general, sign: float64(sign)}
 		}
 		if t.IsPlain() {
 			return &textExtreme{general, sign}
@@ -76,6 +76,7 @@ func (incomparable) Merge([]uint32, builtin.Accumulator, []uint32) error { retur
 type floatExtreme struct {
 	*fold
 	sign float64
+	keys []int64
 }
 
 func (e *floatExtreme) Update(groups []uint32, args []*vector.Vector) error {
@@ -99,14 +100,14 @@ func (e *floatExtreme) UpdateFirst(n int, args []*vector.Vector) error {
 		return e.Update(builtin.FirstGroup(n), args)
 	}
 	floats, flip := v.Floats()[:n], -types.BoolWord(e.sign < 0)
-	best := int64(math.MinInt64)
-	for _, f := range floats {
-		best = max(best, vector.FloatKey(f)^flip)
-	}
-	if state := &e.of[0]; state.set && vector.FloatKey(state.value.Float())^flip > best {
+	e.keys = vector.Resize(e.keys, n)
+	simd.FloatKeys(e.keys, floats)
+	lo, hi := simd.MinMax(e.keys)
+	best := max(lo^flip, hi^flip)
+	if state := &e.of[0]; state.set && simd.FloatKey(state.value.Float())^flip > best {
 		return nil
 	}
-	for vector.FloatKey(floats[n-1])^flip != best {
+	for e.keys[n-1]^flip != best {
 		n--
 	}
 	e.add(0, types.FloatValue(floats[n-1]))

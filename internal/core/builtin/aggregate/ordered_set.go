@@ -79,7 +79,7 @@ func (a *sampler) Update(groups []uint32, args []*vector.Vector) error {
 			if isFloat && w == math.MinInt64 {
 				w = minusZeroKey
 			} else if isFloat {
-				w = vector.FloatKey(types.WordValue(w).Float())
+				w = simd.FloatKey(types.WordValue(w).Float())
 			}
 			n := len(s.words)
 			s.words = vector.Grow(s.words, n+1)
@@ -167,11 +167,23 @@ func sortWords(words []int64) {
 	}
 }
 
+// place turns a position in the order of WITHIN GROUP into one in ascending order.
+func (s *sample) place(i int) int {
+	if s.call.Order[0].Descending {
+		return s.len() - 1 - i
+	}
+	return i
+}
+
+// repeats reports whether the value at a position of a sorted sample equals the one before.
+func (s *sample) repeats(i int) bool {
+	return len(s.others) == 0 && s.words[s.place(i)] == s.words[s.place(i-1)] ||
+		types.Compare(s.valueType(), s.nth(i-1), s.nth(i)) == 0
+}
+
 // nth returns the value at a position in the order of WITHIN GROUP.
 func (s *sample) nth(i int) types.Value {
-	if s.call.Order[0].Descending {
-		i = s.len() - 1 - i
-	}
+	i = s.place(i)
 	if len(s.others) > 0 {
 		s.sort()
 		return s.others[i]
@@ -181,7 +193,7 @@ func (s *sample) nth(i int) types.Value {
 	}
 	switch t := s.valueType(); {
 	case t.IsFloat():
-		return types.FloatValue(vector.FloatOfKey(s.words[i]))
+		return types.FloatValue(simd.FloatOfKey(s.words[i]))
 	case t.Is(types.KindNumeric):
 		return types.DecimalValue(decimal.New(s.words[i], s.scale))
 	}
@@ -224,7 +236,7 @@ func mode(s *sample) (types.Value, error) {
 	var best types.Value
 	for from, to, longest := 0, 0, 0; from < s.len(); from = to {
 		value := s.nth(from)
-		for to = from + 1; to < s.len() && types.Compare(s.valueType(), value, s.nth(to)) == 0; to++ {
+		for to = from + 1; to < s.len() && s.repeats(to); to++ {
 		}
 		if to-from > longest {
 			best, longest = value, to-from

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/vector"
 )
@@ -43,19 +44,28 @@ func determination(m *moments) (float64, bool) {
 // those directly (Youngs and Cramer) avoids the cancellation of Σx² − (Σx)²/n.
 type moments struct{ n, x, y, xx, yy, xy float64 }
 
-func (m *moments) addPoint(y, x float64) error {
-	count, sumX, sumY := m.n, m.x, m.y
-	m.n, m.x, m.y = m.n+1, m.x+x, m.y+y
-	// The first point adds nothing, unless it is not finite.
-	dx, dy, weight := x-x, y-y, 1.0 // NaN for an infinity
-	if m.n > 1 {
-		dx, dy, weight = x*m.n-m.x, y*m.n-m.y, 1/(m.n*count)
+// add takes one more point, after the first.
+func (m *moments) add(y, x float64) {
+	n := m.n + 1
+	m.x, m.y = m.x+x, m.y+y
+	dx, dy, weight := x*n-m.x, y*n-m.y, 1/(n*m.n)
+	m.n = n
+	m.xx += dx * dx * weight
+	m.yy += dy * dy * weight
+	m.xy += dx * dy * weight
+}
+
+// addChecked takes any point.
+func (m *moments) addChecked(y, x float64) error {
+	before := *m
+	if m.n > 0 {
+		m.add(y, x)
+	} else {
+		// The first point adds nothing, unless it is not finite.
+		dx, dy := x-x, y-y // NaN for an infinity
+		*m = moments{1, m.x + x, m.y + y, dx * dx, dy * dy, dx * dy}
 	}
-	m.xx, m.yy, m.xy = m.xx+dx*dx*weight, m.yy+dy*dy*weight, m.xy+dx*dy*weight
-	if m.isFinite() {
-		return nil
-	}
-	return m.check(moments{x: sumX, y: sumY}, moments{x: x, y: y})
+	return m.check(before, moments{x: x, y: y})
 }
 
 func (m *moments) isFinite() bool { return math.Abs(m.x)+math.Abs(m.y)+m.xx+m.yy <= math.MaxFloat64 }
@@ -97,7 +107,12 @@ func (m *moments) check(a, b moments) error {
 type momentsAccumulator struct {
 	plainStates[moments]
 	formula func(m *moments) (value float64, defined bool)
+	// mayOverflow says that some input was past largestHarmless, or not finite.
+	mayOverflow bool
 }
+
+// largestHarmless is so small that no number of such inputs makes a sum of squares overflow.
+const largestHarmless = 1e100
 
 func floatMoments(formula func(m *moments) (float64, bool)) constructor {
 	return func(*builtin.Call) builtin.Accumulator { return &momentsAccumulator{formula: formula} }
@@ -105,22 +120,28 @@ func floatMoments(formula func(m *moments) (float64, bool)) constructor {
 
 func (a *momentsAccumulator) Update(groups []uint32, args []*vector.Vector) (err error) {
 	y, x := args[0], args[len(args)-1]
-	ys, xs := y.Floats(), x.Floats()
+	ys, xs := y.Floats()[:len(groups)], x.Floats()[:len(groups)]
+	a.mayOverflow = a.mayOverflow || !simd.MagnitudesWithin(ys, 0, largestHarmless) || !simd.MagnitudesWithin(xs, 0, largestHarmless)
+	isOrdinary := !a.mayOverflow && a.formula != nil && y.Valid == nil && x.Valid == nil
 	for i := 0; i < len(groups) && err == nil; i++ {
-		switch {
+		switch m := &a.of[groups[i]]; {
+		case isOrdinary && m.n > 0:
+			m.add(ys[i], xs[i])
 		case y.IsNull(i) || x.IsNull(i):
 		case a.formula == nil:
-			a.of[groups[i]].n++
+			m.n++
 		default:
-			err = a.of[groups[i]].addPoint(ys[i], xs[i])
+			err = m.addChecked(ys[i], xs[i])
 		}
 	}
 	return err
 }
 
 func (a *momentsAccumulator) Merge(groups []uint32, other builtin.Accumulator, from []uint32) (err error) {
+	o := other.(*momentsAccumulator)
+	a.mayOverflow = a.mayOverflow || o.mayOverflow
 	for i := 0; i < len(groups) && err == nil; i++ {
-		err = a.of[groups[i]].merge(other.(*momentsAccumulator).of[from[i]])
+		err = a.of[groups[i]].merge(o.of[from[i]])
 	}
 	return err
 }

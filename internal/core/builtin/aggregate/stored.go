@@ -25,5 +25,6 @@ func (a *momentsAccumulator) MergeState(group uint32, state string) error {
 	for i, f := range m.fields() {
 		*f = math.Float64frombits(binary.LittleEndian.Uint64([]byte(state[8*i:][:8])))
 	}
+	a.mayOverflow = true
 	return a.of[group].merge(m)
 }

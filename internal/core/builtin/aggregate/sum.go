@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/datetime"
 	"github.com/penstockdb/penstock/internal/core/types/decimal"
@@ -90,12 +91,19 @@ type floatTotal struct {
 	count int64
 }
 
+// Grow starts each sum at -0. Adding a value to that gives the value, so a sum of negative zeros is -0.
+func (s *floatSum) Grow(n int) {
+	if had := len(s.of); n > had {
+		s.plainStates.Grow(n)
+		vector.Fill(s.of[had:], floatTotal{sum: math.Copysign(0, -1)})
+	}
+}
+
+// neverOverflows is under half the last place of the largest float, so adding it to a finite sum gives a finite one.
+const neverOverflows = 0x1p969
+
 func (s *floatSum) add(state *floatTotal, f float64, count int64) error {
 	sum := state.sum + f
-	if state.count == 0 {
-		// Start from the first value, not from 0, so that a sum of negative zeros is -0.
-		sum = f
-	}
 	if s.single {
 		sum = float64(float32(sum))
 	}
@@ -106,21 +114,23 @@ func (s *floatSum) add(state *floatTotal, f float64, count int64) error {
 	return nil
 }
 
-func (s *floatSum) Update(groups []uint32, args []*vector.Vector) error {
+func (s *floatSum) Update(groups []uint32, args []*vector.Vector) (err error) {
 	v := args[0]
-	floats := v.Floats()[:len(groups)]
-	for i, g := range groups {
-		if v.IsNull(i) {
-			continue
+	totals, floats := s.of, v.Floats()[:len(groups)]
+	if !s.single && simd.MagnitudesWithin(floats, 0, neverOverflows) {
+		for i, g := range groups {
+			if state := &totals[g]; !v.IsNull(i) {
+				state.sum, state.count = state.sum+floats[i], state.count+1
+			}
 		}
-		state := &s.of[g]
-		if sum := state.sum + floats[i]; !s.single && sum != 0 && math.Abs(sum) <= math.MaxFloat64 {
-			state.sum, state.count = sum, state.count+1
-		} else if err := s.add(state, floats[i], 1); err != nil {
-			return err
+		return nil
+	}
+	for i := 0; i < len(groups) && err == nil; i++ {
+		if !v.IsNull(i) {
+			err = s.add(&totals[groups[i]], floats[i], 1)
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *floatSum) Merge(groups []uint32, other builtin.Accumulator, from []uint32) error {

@@ -6,6 +6,7 @@ package arith
 
 import (
 	"github.com/penstockdb/penstock/internal/core/builtin"
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/decimal"
 	"github.com/penstockdb/penstock/internal/core/vector"
@@ -43,7 +44,7 @@ func Functions() []builtin.Function {
 	floats := []types.Type{types.Float4, types.Float8}
 	for i, left := range floats {
 		for j, right := range floats {
-			for _, op := range "+-*/" {
+			for _, op := range []simd.Operator{'+', '-', '*', '/'} {
 				binary(string(op), left, right, floats[max(i, j)], floatKernel(op))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
 	"github.com/penstockdb/penstock/internal/core/builtin/rounding"
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/decimal"
@@ -32,8 +33,8 @@ func numberCasts() []conversion {
 		}
 		list = append(list,
 			conversion{from: t, to: types.Numeric, scalar: relabel, neverFails: true},
-			conversion{from: t, to: types.Float8, scalar: integerToFloat[float64], neverFails: true},
-			conversion{from: t, to: types.Float4, scalar: integerToFloat[float32], neverFails: true},
+			conversion{from: t, to: types.Float8, scalar: integerToFloat8, neverFails: true},
+			conversion{from: t, to: types.Float4, scalar: integerToFloat4, neverFails: true},
 			conversion{from: types.Float4, to: t, context: Assignment, scalar: floatToInteger},
 			conversion{from: types.Float8, to: t, context: Assignment, scalar: floatToInteger},
 			conversion{from: types.Numeric, to: t, context: Assignment, scalar: numericToInteger(t)})
@@ -69,19 +70,8 @@ func oidCasts() []conversion {
 	return list
 }
 
-// allWithin reports whether every word of v that is not NULL lies between two bounds.
-func allWithin(v *vector.Vector, least, greatest int64) bool {
-	span := uint64(greatest - least)
-	for i, word := range v.Words {
-		if uint64(word-least) > span && !v.IsNull(i) {
-			return false
-		}
-	}
-	return true
-}
-
 func checkRange(out *vector.Vector) error {
-	if least, greatest := out.Type.IntRange(); !allWithin(out, least, greatest) {
+	if least, greatest := out.Type.IntRange(); !out.AllWithin(least, greatest) {
 		return builtin.OutOfRange(out.Type)
 	}
 	return nil
@@ -94,11 +84,18 @@ func narrowInteger(*builtin.Call) builtin.Kernel {
 	}
 }
 
-func integerToFloat[F float32 | float64](*builtin.Call) builtin.Kernel {
+func integerToFloat8(*builtin.Call) builtin.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		simd.ToFloats(out.Floats(), args[0].Words)
+		return nil
+	}
+}
+
+func integerToFloat4(*builtin.Call) builtin.Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		floats := out.Floats()
 		for i, n := range args[0].Words {
-			floats[i] = float64(F(n))
+			floats[i] = float64(float32(n))
 		}
 		return nil
 	}
@@ -152,7 +149,7 @@ func checkFloat(t types.Type, d decimal.Decimal, f float64) (float64, error) {
 func scaledToFloat8(out *vector.Vector, args []*vector.Vector) bool {
 	// One division rounds correctly only while both of its operands are exact.
 	in := args[0]
-	if in.Scale >= len(decimal.Pow10) || !allWithin(in, -1<<53, 1<<53) {
+	if in.Scale >= len(decimal.Pow10) || !in.AllWithin(-1<<53, 1<<53) {
 		return false
 	}
 	floats, unit := out.Floats(), float64(decimal.Pow10[in.Scale])
@@ -165,7 +162,7 @@ func scaledToFloat8(out *vector.Vector, args []*vector.Vector) bool {
 func numericToInteger(t types.Type) builtin.Scalar {
 	least, greatest := t.IntRange()
 	scaled := func(out *vector.Vector, args []*vector.Vector) bool {
-		return decimal.Rescale(out.Words, args[0].Words, -args[0].Scale) && allWithin(out, least, greatest)
+		return decimal.Rescale(out.Words, args[0].Words, -args[0].Scale) && out.AllWithin(least, greatest)
 	}
 	return builtin.Scaled(scaled, builtin.Try1(func(d decimal.Decimal) (int64, error) { return NumericToInteger(d, t) }))
 }
@@ -203,7 +200,7 @@ func fitting(t types.Type, loop rounding.Loop) builtin.Shortcut {
 	}
 	return func(out *vector.Vector, args []*vector.Vector) bool {
 		return scale >= 0 && loop(out, args, scale, rounding.Nearest) &&
-			(precision >= len(decimal.Pow10) || allWithin(out, 1-decimal.Pow10[precision], decimal.Pow10[precision]-1))
+			(precision >= len(decimal.Pow10) || out.AllWithin(1-decimal.Pow10[precision], decimal.Pow10[precision]-1))
 	}
 }
 

@@ -149,7 +149,8 @@ func Follow[D document[D]](d D, path []types.Value) (_ D, ok bool) {
 }
 
 func parseIndex(step string) (int, bool) {
-	i, err := strconv.ParseInt(strings.TrimLeft(step, " \t\n\r"), 10, 32)
+	isSpace := func(c rune) bool { return c == ' ' || c >= '\t' && c <= '\r' }
+	i, err := strconv.ParseInt(strings.TrimLeftFunc(step, isSpace), 10, 32)
 	return int(i), err == nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/decimal"
@@ -21,23 +22,23 @@ var (
 )
 
 func floatFunctions() []builtin.Function {
-	float4Abs := unary("abs", func(out, x []float64) { each(out, x, math.Abs) }, nil)
+	float4Abs := unary("abs", simd.Abs.Apply, nil)
 	float4Abs.Args, float4Abs.Result = builtin.Args(types.Float4), types.Float4
 	return builtin.WithAliases([]builtin.Function{
 		builtin.Total("pi", nil, types.Float8, builtin.Boxed(func([]types.Value) (types.Value, error) {
 			return types.FloatValue(math.Pi), nil
 		})),
 		float4Abs,
-		unary("abs", func(out, x []float64) { each(out, x, math.Abs) }, nil),
-		unary("ceil", ceils, nil),
-		unary("floor", floors, nil),
-		unary("round", rounds, nil),
-		unary("trunc", truncs, nil),
+		unary("abs", simd.Abs.Apply, nil),
+		unary("ceil", simd.Ceil.Apply, nil),
+		unary("floor", simd.Floor.Apply, nil),
+		unary("round", simd.RoundToEven.Apply, nil),
+		unary("trunc", simd.Trunc.Apply, nil),
 		unary("sign", func(out, x []float64) { each(out, x, sign) }, nil),
 		unary("degrees", func(out, x []float64) { each(out, x, toDegrees) }, checkRange),
 		unary("radians", func(out, x []float64) { each(out, x, toRadians) }, checkRange),
 
-		unary("sqrt", roots, checkRoot),
+		unary("sqrt", simd.Sqrt.Apply, checkRoot),
 		unary("cbrt", inC(libm.cbrt), nil),
 		unary("exp", inC(libm.exp), checkRange),
 		unary("ln", inC(libm.log), checkLogarithm),
@@ -72,60 +73,17 @@ func unary(name string, loop func(out, x []float64), check func(x, result float6
 		if check == nil {
 			return nil
 		}
-		return checkResults(out, func(i int) error { return check(x[i], results[i]) })
+		return builtin.CheckFloats(out, func(i int) error { return check(x[i], results[i]) })
 	}
 	f := builtin.Partial(name, oneFloat, types.Float8, func(*builtin.Call) builtin.Kernel { return kernel })
 	f.NeverFails = check == nil
 	return f
 }
 
-func checkResults(out *vector.Vector, check func(row int) error) error {
-	for i, result := range out.Floats() {
-		if ordinary := result != 0 && math.Abs(result) <= math.MaxFloat64; !ordinary && !out.IsNull(i) {
-			if err := check(i); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // each is small enough to be inlined with its function, which then costs no call for each row.
 func each(out, x []float64, f func(float64) float64) {
 	for i := range out {
 		out[i] = f(x[i])
-	}
-}
-
-// These have loops of their own, since only a direct call compiles to the one instruction.
-
-func ceils(out, x []float64) {
-	for i, f := range x {
-		out[i] = math.Ceil(f)
-	}
-}
-
-func floors(out, x []float64) {
-	for i, f := range x {
-		out[i] = math.Floor(f)
-	}
-}
-
-func rounds(out, x []float64) {
-	for i, f := range x {
-		out[i] = math.RoundToEven(f)
-	}
-}
-
-func truncs(out, x []float64) {
-	for i, f := range x {
-		out[i] = math.Trunc(f)
-	}
-}
-
-func roots(out, x []float64) {
-	for i, f := range x {
-		out[i] = math.Sqrt(f)
 	}
 }
 
@@ -187,11 +145,11 @@ func floatPower(*builtin.Call) builtin.Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		x, y, results := args[0].Floats(), args[1].Floats(), out.Floats()
 		if args[1].Constant && len(y) > 0 && y[0] == 2 {
-			each(results, x, func(f float64) float64 { return f * f })
+			simd.ComputeFloats('*', results, x, x)
 		} else {
 			applyInC(libm.pow, results, x, y)
 		}
-		return checkResults(out, func(i int) error { return checkPower(x[i], y[i], results[i]) })
+		return builtin.CheckFloats(out, func(i int) error { return checkPower(x[i], y[i], results[i]) })
 	}
 }
 

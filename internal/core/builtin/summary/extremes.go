@@ -179,7 +179,7 @@ type wordKeys struct {
 	flip  int64
 }
 
-// floatOrder maps the bits of a float to an integer in the same order, and back. Unlike vector.FloatKey, it keeps -0 and 0 apart.
+// floatOrder maps the bits of a float to an integer in the same order, and back. Unlike simd.FloatKey, it keeps -0 and 0 apart.
 func floatOrder(bits int64) int64 { return bits ^ bits>>63&math.MaxInt64 }
 
 func (c wordKeys) Encode(keys []int64, v *vector.Vector) {

@@ -22,46 +22,62 @@ const (
 	mostHashes = 1024
 )
 
-// hyperLogLog keeps the sorted hashes of a few values, and registers for more. It depends on the set of values alone, and not on
+// hyperLogLog keeps the hashes of a few values, and registers for more. It depends on the set of values alone, and not on
 // their order or on how states were merged, so a provider gives the very estimate that the table does.
 type hyperLogLog struct {
-	hashes []uint64
-	ranks  *[registers]byte
+	// slots is an open-addressing set of count hashes, at most half full. 0 marks a free slot.
+	slots []uint64
+	count int
+	ranks *[registers]byte
 }
 
 func (h *hyperLogLog) add(hash uint64) {
+	hash = max(hash, 1)
 	if h.ranks != nil {
 		rank := &h.ranks[hash%registers]
 		*rank = max(*rank, byte(bits.LeadingZeros64(hash|(registers-1))+1))
-	} else if i := rankOf(hash, h.hashes); i == len(h.hashes) || h.hashes[i] != hash {
-		h.hashes = slices.Insert(h.hashes, i, hash)
-		if len(h.hashes) > mostHashes {
-			h.useRegisters()
+		return
+	}
+	if h.slots == nil {
+		h.slots = make([]uint64, 2)
+	}
+	slot := h.slot(hash)
+	if *slot == hash {
+		return
+	}
+	*slot = hash
+	h.count++
+	if h.count > mostHashes {
+		h.useRegisters()
+	} else if 2*h.count > len(h.slots) {
+		h.become(hyperLogLog{slots: make([]uint64, 4*len(h.slots))})
+	}
+}
+
+// slot returns the one that has a hash, or the free one where it would go.
+func (h *hyperLogLog) slot(hash uint64) *uint64 {
+	for i := hash; ; i++ {
+		if slot := &h.slots[i&uint64(len(h.slots)-1)]; *slot == hash || *slot == 0 {
+			return slot
 		}
 	}
 }
 
-// rankOf counts the sorted hashes that are below one. Hashes are spread evenly, so it looks near where that one belongs, and
-// misses the cache less often than a binary search does.
-func rankOf(hash uint64, sorted []uint64) int {
-	guess, _ := bits.Mul64(hash, uint64(len(sorted)))
-	rank := int(guess)
-	for rank > 0 && sorted[rank-1] >= hash {
-		rank--
+func (h *hyperLogLog) addSlots(slots []uint64) {
+	for _, hash := range slots {
+		if hash != 0 {
+			h.add(hash)
+		}
 	}
-	for rank < len(sorted) && sorted[rank] < hash {
-		rank++
-	}
-	return rank
 }
 
-func (h *hyperLogLog) useRegisters() {
-	hashes := h.hashes
-	h.hashes, h.ranks = nil, new([registers]byte)
-	for _, hash := range hashes {
-		h.add(hash)
-	}
+// become moves the hashes into an empty sketch, which then takes h's place.
+func (h *hyperLogLog) become(larger hyperLogLog) {
+	larger.addSlots(h.slots)
+	*h = larger
 }
+
+func (h *hyperLogLog) useRegisters() { h.become(hyperLogLog{ranks: new([registers]byte)}) }
 
 // mergeRanks takes the greater of each pair, eight at a time. A rank is below 128, so no subtraction borrows from its neighbour.
 func (h *hyperLogLog) mergeRanks(others *[registers]byte) {
@@ -80,9 +96,7 @@ func (h *hyperLogLog) Absorb(other *hyperLogLog) error {
 	if other.ranks != nil {
 		h.mergeRanks(other.ranks)
 	}
-	for _, hash := range other.hashes {
-		h.add(hash)
-	}
+	h.addSlots(other.slots)
 	return nil
 }
 
@@ -90,14 +104,14 @@ func (h *hyperLogLog) HeapSize() int {
 	if h.ranks != nil {
 		return registers
 	}
-	return 8 * cap(h.hashes)
+	return 8 * len(h.slots)
 }
 
 // estimate uses Ertl's improved estimator (arXiv:1702.01284), which needs no table of biases. Its correction for full
 // registers is left out: with 64-bit hashes there are none.
 func (h *hyperLogLog) estimate() int64 {
 	if h.ranks == nil {
-		return int64(len(h.hashes))
+		return int64(h.count)
 	}
 	// Neighbours mostly have one rank, and would wait for each other's count.
 	var counts [8][maxRank + 1]int32
@@ -174,7 +188,8 @@ func (a *distinctSketch) AppendState(dst []byte, group uint32, _ int) ([]byte, e
 	if h.ranks != nil {
 		return append(dst, h.ranks[:]...), nil
 	}
-	for _, hash := range h.hashes {
+	sorted := slices.Sorted(slices.Values(h.slots))
+	for _, hash := range sorted[len(sorted)-h.count:] {
 		dst = binary.LittleEndian.AppendUint64(dst, hash)
 	}
 	return dst, nil

@@ -107,47 +107,46 @@ func truncate(f field, dst, src []int64) {
 		for i, ts := range src {
 			dst[i] = datetime.FloorDiv(ts, datetime.Hour) * datetime.Hour
 		}
+	default:
+		perDayOf(dst, src, func(dst, dates []int64) { truncateDates(f, dst, dates) })
+	}
+}
+
+// truncateDates sets dst to the midnight that starts each date's day, or longer period.
+func truncateDates(f field, dst, dates []int64) {
+	switch f {
 	case datetime.UnitDay:
-		for i, ts := range src {
-			date, _ := datetime.Split(ts)
+		for i, date := range dates {
 			dst[i] = date * datetime.Day
 		}
 	case datetime.UnitWeek:
-		for i, ts := range src {
-			date, _ := datetime.Split(ts)
+		for i, date := range dates {
 			dst[i] = (date + 1 - datetime.ISOWeekday(date)) * datetime.Day
 		}
 	case datetime.UnitMonth:
-		for i, ts := range src {
-			date, _ := datetime.Split(ts)
+		for i, date := range dates {
 			_, _, day := datetime.Civil(date)
 			dst[i] = (date + 1 - day) * datetime.Day
 		}
 	default:
-		// Rows tend to come in order of time, so most fall in the period of the row before.
-		var start, length int64
-		for i, ts := range src {
-			if uint64(ts-start) >= uint64(length) {
-				start, length = period(f, ts)
-			}
-			dst[i] = start
+		for i, date := range dates {
+			dst[i] = startOfPeriod(f, date) * datetime.Day
 		}
 	}
 }
 
-// period returns the start of the quarter, or longer period, that holds ts, and a lower bound on its length.
-func period(f field, ts int64) (start, length int64) {
-	date, _ := datetime.Split(ts)
+// startOfPeriod returns the first day of the quarter, or longer period, that holds a date.
+func startOfPeriod(f field, date int64) int64 {
 	year, month, _ := datetime.Civil(date)
 	switch f {
 	case datetime.UnitQuarter:
-		return datetime.DateOf(year, (month-1)/3*3+1, 1) * datetime.Day, 90 * datetime.Day
+		return datetime.DateOf(year, (month-1)/3*3+1, 1)
 	case datetime.UnitDecade:
 		year = datetime.FloorDiv(year, 10) * 10
 	case datetime.UnitCentury, datetime.UnitMillennium:
 		year = datetime.FloorDiv(year-1, yearsIn[f])*yearsIn[f] + 1
 	}
-	return datetime.DateOf(year, 1, 1) * datetime.Day, 365 * yearsIn[f] * datetime.Day
+	return datetime.DateOf(year, 1, 1)
 }
 
 func truncInterval(c *builtin.Call) builtin.Kernel {

@@ -99,11 +99,12 @@ func (e *extractor) batch(out *vector.Vector, in []*vector.Vector) bool {
 // words sets dst to a field of ordinary values, and returns its scale.
 func (e *extractor) words(f field, dst, src []int64) (scale int) {
 	src = src[:len(dst)]
+	ofDates := func(dst, dates []int64) { dateFields(f, dst, dates) }
 	switch {
 	case f == fieldEpoch:
 		return epochs(e.from, dst, src)
 	case e.from.Is(types.KindDate):
-		dateFields(f, dst, src)
+		perDay(dst, src, ofDates)
 		return 0
 	case isZoneField(f):
 		for i, instant := range src {
@@ -117,10 +118,7 @@ func (e *extractor) words(f field, dst, src []int64) (scale int) {
 		src = dst
 	}
 	if !isClockField(f) {
-		for i, ts := range src {
-			dst[i], _ = datetime.Split(ts)
-		}
-		dateFields(f, dst, dst)
+		perDayOf(dst, src, ofDates)
 		return 0
 	}
 	if !e.from.Is(types.KindTime) { // which may be 24:00

@@ -99,7 +99,7 @@ func addDays(sign int64) builtin.Scalar {
 
 func subtractDates(*builtin.Call) builtin.Kernel {
 	return func(out *vector.Vector, in []*vector.Vector) error {
-		if !allWithin(in[0], datetime.MinDate-1, datetime.EndDate) || !allWithin(in[1], datetime.MinDate-1, datetime.EndDate) {
+		if !allOrdinary(in[0]) || !allOrdinary(in[1]) {
 			for i := range out.Words {
 				if !out.IsNull(i) && (!datetime.IsFinite(in[0].Words[i]) || !datetime.IsFinite(in[1].Words[i])) {
 					return sqlerr.New(sqlerr.DatetimeFieldOverflow, "cannot subtract infinite dates")
@@ -154,20 +154,33 @@ func addInterval(sign int64) builtin.Scalar {
 		if isDate {
 			scale = datetime.Day
 		}
-		// A constant of under a century, with no months in it, is a number of microseconds.
+		// A constant of under a century is a number of microseconds. With months in it, that number depends on the day.
 		fixed := func(out *vector.Vector, in []*vector.Vector) bool {
 			if !isConstant(in[1]) {
 				return false
 			}
 			i := datetime.DecodeInterval(in[1].Strings[0])
-			days, micros := i.Span()
-			if i.Months != 0 || i.Days != 0 && !zone.IsUTC() || max(days, -days, int64(i.Days), -int64(i.Days)) > 36500 ||
+			months, days, clockDays := sign*int64(i.Months), int64(i.Days), i.Micros/datetime.Day
+			if months|days != 0 && !zone.IsUTC() || 31*max(months, -months)+max(days, -days)+max(clockDays, -clockDays) > 36500 ||
 				!allOrdinary(in[0]) {
 				return false
 			}
-			step := sign * (days*datetime.Day + micros)
-			for row, word := range in[0].Words[:len(out.Words)] {
-				out.Words[row] = word*scale + step
+			step, words := sign*(days*datetime.Day+i.Micros), in[0].Words[:len(out.Words)]
+			stepFrom := func(dst, dates []int64) {
+				for row, date := range dates {
+					dst[row] = (datetime.AddMonths(date, months)-date)*datetime.Day + step
+				}
+			}
+			switch {
+			case months == 0:
+				vector.Fill(out.Words, step)
+			case isDate:
+				perDay(out.Words, words, stepFrom)
+			default:
+				perDayOf(out.Words, words, stepFrom)
+			}
+			for row, word := range words {
+				out.Words[row] += word * scale
 			}
 			return true
 		}

@@ -81,22 +81,12 @@ func withFastPath(fast func(out *vector.Vector, args []*vector.Vector) bool, gen
 // isConstant reports whether all rows hold one value, which is not NULL.
 func isConstant(v *vector.Vector) bool { return v.Constant && !v.IsNull(0) }
 
-// allWithin reports whether the rows that are not NULL lie from low to just under high.
-func allWithin(v *vector.Vector, low, high int64) bool {
-	for i, word := range v.Words {
-		if uint64(word-low) >= uint64(high-low) && !v.IsNull(i) {
-			return false
-		}
-	}
-	return true
-}
-
 // allOrdinary reports whether a vector of dates or timestamps stays clear of the ends of time, where
 // results can be infinite or out of range.
 func allOrdinary(v *vector.Vector) bool {
 	const first, last = -4000 * 365, 200_000 * 365
 	if v.Type.Is(types.KindDate) {
-		return allWithin(v, first, last)
+		return v.AllWithin(first, last)
 	}
-	return allWithin(v, first*datetime.Day, last*datetime.Day)
+	return v.AllWithin(first*datetime.Day, last*datetime.Day)
 }

@@ -131,7 +131,13 @@ func appendCase(dst []byte, s string, to int, asciiFrom byte) []byte {
 		return flipped
 	}
 	for _, c := range s {
-		dst = utf8.AppendRune(dst, unicode.To(to, c))
+		switch {
+		case c >= utf8.RuneSelf:
+			c = unicode.To(to, c)
+		case byte(c)-asciiFrom < 26:
+			c ^= 0x20
+		}
+		dst = utf8.AppendRune(dst, c)
 	}
 	return dst
 }

@@ -2,9 +2,11 @@ package text
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/vector"
@@ -68,21 +70,37 @@ func like(u unit, foldCase, negated bool) builtin.Scalar {
 		var source string
 		var folded []byte
 		p := u.compileLike(call.Context, source)
+		use := func(pattern string) {
+			if pattern == source {
+				return
+			}
+			source = strings.Clone(pattern)
+			if foldCase {
+				p = u.compileLike(call.Context, string(appendLower(nil, source)))
+			} else {
+				p = u.compileLike(call.Context, source)
+			}
+		}
 		return func(out *vector.Vector, args []*vector.Vector) error {
-			patterns, varies, current := args[1].Strings, !args[1].Constant, false
+			patterns, varies, screened := args[1].Strings, !args[1].Constant, false
+			if !varies && out.Len > 0 && !args[1].IsNull(0) {
+				use(patterns[0])
+				screened = !foldCase && p.required != ""
+			}
+			if screened {
+				simd.Contains(out.Words, args[0].Strings, p.required)
+			}
 			for i, s := range args[0].Strings {
+				if screened && (out.Words[i] == 0 || p.isOnlyRequired) {
+					out.Words[i] ^= types.BoolWord(negated)
+					continue
+				}
 				if out.IsNull(i) {
 					continue
 				}
-				if !current && patterns[i] != source {
-					source = strings.Clone(patterns[i])
-					if foldCase {
-						p = u.compileLike(call.Context, string(appendLower(nil, source)))
-					} else {
-						p = u.compileLike(call.Context, source)
-					}
+				if varies {
+					use(patterns[i])
 				}
-				current = !varies
 				if foldCase {
 					folded = appendLower(folded[:0], s)
 					s = vector.AsString(folded)
@@ -105,6 +123,10 @@ type likePattern struct {
 	unit     unit
 	segments []segment
 	match    func(s string) bool
+	// required is the longest text between two percent signs, which a whole batch is searched for first. isOnlyRequired says
+	// that the pattern asks for nothing else.
+	required       string
+	isOnlyRequired bool
 	// openEscape says that the pattern ends in its escape character, which is an error only once a match gets that far.
 	openEscape bool
 }
@@ -140,7 +162,19 @@ func (u unit) compileLike(ctx context.Context, pattern string) *likePattern {
 	}
 	add('%', false)
 	p.match = p.matcher()
+	p.findRequired()
 	return p
+}
+
+func (p *likePattern) findRequired() {
+	for i := 1; i < len(p.segments)-1; i++ {
+		for _, literal := range p.segments[i] {
+			if len(literal) > len(p.required) {
+				p.required = literal
+			}
+		}
+	}
+	p.isOnlyRequired = slices.EqualFunc(p.segments, []segment{{""}, {p.required}, {""}}, slices.Equal)
 }
 
 // matcher picks a plain search where the pattern has no underscore.
@@ -157,12 +191,8 @@ func (p *likePattern) matcher() func(string) bool {
 		return func(s string) bool { return s == prefix }
 	}
 	middle := texts[1 : len(texts)-1]
-	switch {
-	case len(middle) == 0 && suffix == "":
+	if len(middle) == 0 && suffix == "" {
 		return func(s string) bool { return strings.HasPrefix(s, prefix) }
-	case len(middle) == 1 && prefix == "" && suffix == "":
-		part := middle[0]
-		return func(s string) bool { return strings.Contains(s, part) }
 	}
 	return func(s string) bool {
 		if len(s) < len(prefix)+len(suffix) || !strings.HasPrefix(s, prefix) || !strings.HasSuffix(s, suffix) {

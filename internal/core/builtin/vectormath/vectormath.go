@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/vector"
@@ -167,10 +168,10 @@ func percentile(*builtin.Call) builtin.Kernel {
 			}
 			keys = vector.Resize(keys, len(v))
 			for i, x := range v {
-				keys[i] = vector.FloatKey(x)
+				keys[i] = simd.FloatKey(x)
 			}
 			slices.Sort(keys)
-			out.Floats()[row] = Interpolate(fraction, int64(len(v)), func(rank int64) float64 { return vector.FloatOfKey(keys[rank]) })
+			out.Floats()[row] = Interpolate(fraction, int64(len(v)), func(rank int64) float64 { return simd.FloatOfKey(keys[rank]) })
 		}
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/datetime"
@@ -151,7 +152,9 @@ func (w *Writer) fixedWidth(t types.Type, dataType arrow.DataType, v *vector.Vec
 		}
 		return arrow.GetBytes(bits), nil
 	case arrow.INT32:
-		return arrow.GetBytes(castAll(allocate[int32](w, v.Len), v.Words)), nil
+		narrow := allocate[uint32](w, v.Len)
+		simd.Distances(narrow, v.Words, 0)
+		return arrow.GetBytes(narrow), nil
 	case arrow.INT16:
 		return arrow.GetBytes(castAll(allocate[int16](w, v.Len), v.Words)), nil
 	case arrow.FLOAT32:
