@@ -162,10 +162,31 @@ func (r *replicaRace) backlogs(ctx context.Context) error {
 	if err := errors.Join(r.mark(ctx), r.inTurn(ctx, "backlog: two updates of a quarter of them")); err != nil {
 		return err
 	}
+	if err := r.releaseLog(ctx); err != nil {
+		return err
+	}
 	if _, err := r.pgbench(ctx, "--transactions", strconv.Itoa(transactions/2)); err != nil {
 		return err
 	}
 	return errors.Join(r.mark(ctx), r.inTurn(ctx, fmt.Sprintf("backlog: %d pgbench transactions", transactions)))
+}
+
+// releaseLog runs both subscribers until their slots restart past all that they have applied. Otherwise the publisher would
+// decode the last backlog again, for one of them or both, within the time of the next.
+func (r *replicaRace) releaseLog(ctx context.Context) error {
+	both := func(action string) error {
+		return errors.Join(r.penstock.exec(ctx, "ALTER SUBSCRIPTION ours "+action),
+			r.postgres.exec(ctx, "ALTER SUBSCRIPTION peer "+action))
+	}
+	position, err := r.publisher.number(ctx, "SELECT pg_current_wal_lsn() - '0/0'")
+	err = errors.Join(err, both("ENABLE"))
+	for behind := 1; err == nil && behind > 0; time.Sleep(40 * pollInterval) {
+		if err = errors.Join(r.publisher.exec(ctx, "SELECT pg_log_standby_snapshot()"), r.mark(ctx)); err == nil {
+			behind, err = r.publisher.number(ctx,
+				fmt.Sprint("SELECT count(*) FROM pg_replication_slots WHERE restart_lsn - '0/0' < ", position))
+		}
+	}
+	return errors.Join(err, both("DISABLE"))
 }
 
 // scan runs once the fresh copy is there, and so gives compaction no more time than that takes.

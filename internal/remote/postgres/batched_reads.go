@@ -9,12 +9,14 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// A publisher writes each change to its socket on its own. If we read and acknowledge each at once, each travels as a packet of
-// its own, which costs the publisher more than decoding the change did. If we pause and delay the acknowledgements, its kernel
-// joins them into large packets.
+// A publisher writes each change to its socket on its own. If we read each at once, each travels as a packet of its own, which
+// costs the publisher more than decoding the change did. If we pause until the connection's window is full, its kernel joins
+// the later ones into large packets.
 const (
-	readPause      = 2 * time.Millisecond
-	readBufferSize = 256 << 10
+	// A read of under shortRead has emptied the socket. The pause after it is busyPause if busyBytes have come since the last one.
+	shortRead, busyBytes  = 16 << 10, 4 << 10
+	quietPause, busyPause = time.Millisecond, 20 * time.Millisecond
+	readBufferSize        = 256 << 10
 	// loginReads covers the login and the first commands. They are exchanges, which a pause would only delay.
 	loginReads = 16
 )
@@ -40,20 +42,27 @@ type bufferedConn struct {
 
 func (c *bufferedConn) Read(p []byte) (int, error) { return c.buffer.Read(p) }
 
-// pausingReader pauses after a read that has emptied the socket.
+// pausingReader pauses after a short read.
 type pausingReader struct {
-	conn    net.Conn
-	reads   int
-	drained bool
+	conn              net.Conn
+	reads, sincePause int
+	pause             time.Duration
 }
 
 func (r *pausingReader) Read(p []byte) (int, error) {
 	r.reads++
-	if r.drained && r.reads > loginReads {
-		delayAcknowledgements(r.conn)
-		time.Sleep(readPause)
+	if r.reads > loginReads {
+		time.Sleep(r.pause)
 	}
 	n, err := r.conn.Read(p)
-	r.drained = n < len(p)
+	r.sincePause += n
+	switch {
+	case n >= shortRead:
+		r.pause = 0
+	case r.sincePause >= busyBytes:
+		r.pause, r.sincePause = busyPause, 0
+	default:
+		r.pause, r.sincePause = quietPause, 0
+	}
 	return n, err
 }

@@ -15,7 +15,6 @@ func TestCompressedTextIsKeptForOneScanIfMemoryIsPlentiful(t *testing.T) {
 		text = fmt.Appendln(text, i*i)
 	}
 	in := Input{Blob: source.BytesBlob("f", gzipped(text))}
-	lines := Layout{Line: 1, Newline: '\n', Whole: func(text []byte) (int, bool) { return bytes.LastIndexByte(text, '\n') + 1, false }}
 	for limit, isKept := range map[int64]bool{1 << 30: true, 12 * blockSize: false} {
 		budget := memory.NewBudget(limit)
 		all, err := Cut(memory.NewContext(t.Context(), budget), in, lines, func() Visitor {

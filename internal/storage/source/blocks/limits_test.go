@@ -13,12 +13,13 @@ import (
 	"github.com/penstockdb/penstock/internal/storage/source"
 )
 
+var lines = Layout{Line: 1, Newline: '\n', Whole: func(text []byte) (int, bool) {
+	return bytes.LastIndexByte(text, '\n') + 1, false
+}}
+
 // checkCut cuts a file into lines. It wants a refusal that has the given words, or none if they are empty.
 func checkCut(t *testing.T, name string, file source.Blob, refusal string) {
 	t.Helper()
-	lines := Layout{Line: 1, Newline: '\n', Whole: func(text []byte) (int, bool) {
-		return bytes.LastIndexByte(text, '\n') + 1, false
-	}}
 	_, err := Cut(t.Context(), Input{Blob: file}, lines, nil)
 	if refusal == "" && err != nil || refusal != "" &&
 		(!sqlerr.Is(err, sqlerr.ProgramLimitExceeded) || !strings.Contains(err.Error(), refusal)) {
