@@ -38,8 +38,9 @@ type keySet struct {
 	bloom bloomFilter
 }
 
-// maxExactBits keeps a bitmap within the processor's caches.
-const maxExactBits = 1 << 27
+// exactBitsFor is the largest bitmap for n keys. One of up to a megabyte is cleared so quickly that a few keys pay for it.
+// Beyond that it is bounded by the memory of the keys themselves, and by the processor's caches.
+func exactBitsFor(n int) uint64 { return uint64(min(max(min(n<<18, 1<<23), n<<10), 1<<27)) }
 
 const mostCompared = 4
 
@@ -62,7 +63,7 @@ func (f *KeyFilter) fill(key Key, values *vector.Vector, n int) {
 	}
 	if keys.InWords {
 		s.lo, s.hi = hashtable.Bounds(keys)
-		if span := uint64(s.hi - s.lo); s.lo <= s.hi && span < min(maxExactBits, 1<<18+1024*uint64(n)) {
+		if span := uint64(s.hi - s.lo); s.lo <= s.hi && span < exactBitsFor(n) {
 			s.exact = pooledBitmaps.Zeroed(nil, vector.BitmapWords(int(span)+2))
 			for i, w := range keys.Words {
 				if !keys.IsNull(i) {
@@ -102,7 +103,14 @@ func (f *KeyFilter) Excludes(zone source.Zone) bool {
 	if s == nil || s.keepsNulls && !zone.NoNulls {
 		return false
 	}
-	return zone.AllNulls || zone.HasBounds && s.t.InWord() && s.t.IsPlain() && (zone.Max.Word < s.lo || zone.Min.Word > s.hi)
+	return zone.AllNulls || zone.HasBounds && s.t.InWord() && s.t.IsPlain() && !s.mayHaveWithin(zone.Min.Word, zone.Max.Word)
+}
+
+// mayHaveWithin is false if no key lies from lo to hi.
+func (s *keySet) mayHaveWithin(lo, hi int64) bool {
+	lo, hi = max(lo, s.lo), min(hi, s.hi)
+	return lo <= hi &&
+		(s.exact == nil || slices.ContainsFunc(s.exact[(lo-s.lo)>>6:(hi-s.lo)>>6+1], func(bits uint64) bool { return bits != 0 }))
 }
 
 // AddTo makes a filter apply f to one of its columns.

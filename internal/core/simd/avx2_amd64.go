@@ -2,7 +2,11 @@
 
 package simd
 
-import "golang.org/x/sys/cpu"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
 
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasBMI1
 
@@ -25,8 +29,10 @@ var setBits = func() (table [256][8]uint8) {
 //go:noescape
 func selectRangeAVX2(dst *uint32, words *int64, n int, lo, span int64) int
 
+// missesInBitmapAVX2 sets a bit for each row that fails. lastWindow is the last place, in 32 bits, at which 256 bits can be loaded.
+//
 //go:noescape
-func selectInBitmapAVX2(dst *uint32, words *int64, n int, lo, span int64, bitmap *uint64) int
+func missesInBitmapAVX2(misses *uint64, words *int64, n int, lo, span int64, bitmap *uint64, lastWindow int)
 
 //go:noescape
 func selectClearAVX2(dst *uint32, bitmap *uint64, n int, first uint32) int
@@ -95,3 +101,6 @@ func toFloatsAVX2(dst *float64, words *int64, n int) bool
 //
 //go:noescape
 func containsAVX2(dst *int64, texts *string, n int, part *[maxPartBytes]byte, size int) (done int)
+
+//go:noescape
+func pickAscendingAVX2(dst, values unsafe.Pointer, rows *uint32, n int, size uintptr)

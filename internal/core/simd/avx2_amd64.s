@@ -95,40 +95,78 @@ loop:
 	VZEROUPPER
 	RET
 
-// The words are narrowed to 32 bits, and those in range gather their 32 bits of the bitmap.
-TEXT ·selectInBitmapAVX2(SB), NOSPLIT, $0-56
-	MOVQ dst+0(FP), DI
+// DISTANCES leaves the low 32 bits of eight words' distances from lo in Y0, the places of their 32 bits of the bitmap in Y1, and
+// which of them are in range in Y4. The rows are in the order 0 1 4 5 2 3 6 7.
+#define DISTANCES \
+	VMOVDQU (SI)(AX*8), Y0; \
+	VMOVDQU 32(SI)(AX*8), Y1; \
+	VPSUBQ Y2, Y0, Y0; \
+	VPSUBQ Y2, Y1, Y1; \
+	VPCMPGTQ Y0, Y3, Y4; \
+	VPCMPGTQ Y1, Y3, Y5; \
+	VSHUFPS $0x88, Y1, Y0, Y0; \
+	VSHUFPS $0x88, Y5, Y4, Y4; \
+	VPSRLD $5, Y0, Y1
+
+// STORE_MISSES takes each row's 32 bits of the bitmap in Y5.
+#define STORE_MISSES \
+	VPANDN Y8, Y0, Y0; \
+	VPSLLVD Y0, Y5, Y5; \
+	VPERMQ $0xd8, Y5, Y5; \
+	VMOVMSKPS Y5, R8; \
+	NOTL R8; \
+	MOVB R8, (DI); \
+	INCQ DI; \
+	ADDQ $8, AX; \
+	CMPQ AX, CX
+
+// A gather is slow. So while eight rows lie within 256 bits of the bitmap, as clustered keys do, it loads those at once.
+TEXT ·missesInBitmapAVX2(SB), NOSPLIT, $0-56
+	MOVQ misses+0(FP), DI
 	MOVQ words+8(FP), SI
 	MOVQ n+16(FP), CX
-	MOVQ bitmap+40(FP), DX
 	MOVQ lo+24(FP), R9
 	MOVQ span+32(FP), R10
+	MOVQ bitmap+40(FP), DX
+	MOVQ lastWindow+48(FP), R11
+	MOVQ R9, BX
 	INCQ R10
 	BTCQ $63, R9
 	BTCQ $63, R10
 	BROADCAST(R9, X2, Y2)
 	BROADCAST(R10, X3, Y3)
 	BROADCAST($0x0000001f0000001f, X8, Y8)
-	START_SELECTION
-loop:
-	VMOVDQU (SI)(AX*8), Y0
-	VMOVDQU 32(SI)(AX*8), Y1
-	VPSUBQ Y2, Y0, Y0
-	VPSUBQ Y2, Y1, Y1
-	VPCMPGTQ Y0, Y3, Y4
-	VPCMPGTQ Y1, Y3, Y5
-	VSHUFPS $0x88, Y1, Y0, Y0
-	VSHUFPS $0x88, Y5, Y4, Y4
-	VPSRLD $5, Y0, Y1
+	BROADCAST($0xfffffff8fffffff8, X7, Y7)
+	XORQ AX, AX
+	TESTQ R11, R11
+	JLT scattered
+
+clustered:
+	DISTANCES
+	MOVQ (SI)(AX*8), R8
+	SUBQ BX, R8
+	SHRQ $5, R8
+	CMPQ R8, R11
+	CMOVQHI R11, R8
+	VMOVD R8, X6
+	VPBROADCASTD X6, Y6
+	VPSUBD Y6, Y1, Y1
+	VPAND Y4, Y1, Y1
+	VPTEST Y7, Y1
+	JNZ scattered
+	VPERMD (DX)(R8*4), Y1, Y5
+	VPAND Y4, Y5, Y5
+	STORE_MISSES
+	JB clustered
+	VZEROUPPER
+	RET
+
+scattered:
+	DISTANCES
 	VPXOR Y5, Y5, Y5
 	VPGATHERDD Y4, (DX)(Y1*4), Y5
-	VPANDN Y8, Y0, Y0
-	VPSLLVD Y0, Y5, Y5
-	VPERMQ $0xd8, Y5, Y5
-	VMOVMSKPS Y5, R8
-	APPEND_MASK
-	JB loop
-	MOVQ BX, ret+48(FP)
+	STORE_MISSES
+	JB scattered
 	VZEROUPPER
 	RET
 

@@ -2,12 +2,14 @@
 
 package simd
 
+import "unsafe"
+
 const hasAVX2 = false
 
 const noAVX2 = "simd: built without assembly"
 
 func selectRangeAVX2(dst *uint32, words *int64, n int, lo, span int64) int { panic(noAVX2) }
-func selectInBitmapAVX2(*uint32, *int64, int, int64, int64, *uint64) int   { panic(noAVX2) }
+func missesInBitmapAVX2(*uint64, *int64, int, int64, int64, *uint64, int)  { panic(noAVX2) }
 func selectLessAVX2(dst *uint32, a, b *int64, n, invert int) int           { panic(noAVX2) }
 func selectEqualAVX2(dst *uint32, a, b *int64, n, invert int) int          { panic(noAVX2) }
 func selectClearAVX2(dst *uint32, bitmap *uint64, n int, first uint32) int { panic(noAVX2) }
@@ -30,3 +32,4 @@ func magnitudesWithinAVX2(floats *float64, n int, lo, hi float64) bool     { pan
 func floatKeysAVX2(dst *int64, floats *float64, n int)                     { panic(noAVX2) }
 func toFloatsAVX2(dst *float64, words *int64, n int) bool                  { panic(noAVX2) }
 func containsAVX2(*int64, *string, int, *[maxPartBytes]byte, int) int      { panic(noAVX2) }
+func pickAscendingAVX2(_, _ unsafe.Pointer, _ *uint32, _ int, _ uintptr)   { panic(noAVX2) }

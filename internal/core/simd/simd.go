@@ -65,9 +65,13 @@ func SelectClear(dst []uint32, bitmap []uint64, first uint32) []uint32 {
 func SelectInBitmap(dst []uint32, words []int64, lo, hi int64, bitmap []uint64) []uint32 {
 	dst = dst[:len(words)]
 	done, n := blocks(len(words)), 0
-	if done > 0 {
+	// Two passes are quicker than one, in which each store would have to wait for a gather to learn its address.
+	var misses [32]uint64
+	for from := 0; from < done; from += 64 * len(misses) {
 		_ = bitmap[uint32(hi-lo)>>6]
-		n = selectInBitmapAVX2(&dst[0], &words[0], done, lo, hi-lo, &bitmap[0])
+		count := min(done-from, 64*len(misses))
+		missesInBitmapAVX2(&misses[0], &words[from], count, lo, hi-lo, &bitmap[0], 2*len(bitmap)-block)
+		n += selectClearAVX2(&dst[n], &misses[0], count, uint32(from))
 	}
 	return selectInBitmapGo(dst, n, words, done, lo, uint64(hi-lo)+1, bitmap)
 }

@@ -153,3 +153,27 @@ func TestDigitsMatchTheirGoTwins(t *testing.T) {
 		}
 	})
 }
+
+func checkPick[T int64 | uint32](t *testing.T, r *rand.Rand, words []int64) {
+	var values, want []T
+	var rows []uint32
+	share := []float64{1, 0.95, 0.3}[r.IntN(3)]
+	for i, w := range words {
+		values = append(values, T(w))
+		if i == 0 || r.Float64() < share {
+			rows, want = append(rows, uint32(1000+i)), append(want, T(w))
+		}
+	}
+	got := make([]T, len(rows))
+	PickAscending(got, values, rows)
+	if !slices.Equal(got, want) {
+		t.Fatalf("rows %v of %v: got %v", rows, values, got)
+	}
+}
+
+func TestPickAscendingTakesItsRows(t *testing.T) {
+	forRandomPairs(func(r *rand.Rand, a, _ []int64) {
+		checkPick[int64](t, r, a)
+		checkPick[uint32](t, r, a)
+	})
+}

@@ -260,14 +260,14 @@ func TestUnpackingMatchesItsGoTwin(t *testing.T) {
 			l.frames[0].slope = 0
 			scattered := randomSpan(r, n)
 			got = make([]int64, scattered.Len)
-			l.read(got, scattered, nil)
+			l.read(got, scattered, new([]int64))
 			for i, value := range got {
 				if value != l.at(scattered.Row(i)) {
 					t.Fatalf("%+v by %d at %v: %v", f, l.step, scattered, got)
 				}
 			}
 			l.step, l.frames[0] = 1, frame{width: width}
-			if l.readCodes(codes, span) && !slices.EqualFunc(codes, vector.AllRows(span.Len), func(code, i uint32) bool {
+			if l.readCodes(codes, span, new([]int64)) && !slices.EqualFunc(codes, vector.AllRows(span.Len), func(code, i uint32) bool {
 				return int64(code) == l.at(span.First+int(i))
 			}) {
 				t.Fatalf("codes of %d bits at %v: %v", width, span, codes)

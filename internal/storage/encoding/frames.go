@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/vector"
 )
 
@@ -118,7 +119,7 @@ func (l *frames) read(dst []int64, rows Span, scratch *[]int64) {
 		}
 	case l.isConstant():
 		fillLine(dst, l.frames[0].base, 0)
-	case f != nil:
+	case f != nil && !rows.hasFewGaps():
 		gather(dst, l.loadable(f), rows, f, l.step)
 	default:
 		readScattered(l, dst, rows, scratch)
@@ -135,11 +136,8 @@ func readScattered(list ints, dst []int64, rows Span, scratch *[]int64) {
 		return
 	}
 	*scratch = vector.Resize(*scratch, all.Len)
-	values, skipped := *scratch, rows.Offsets[0]
-	list.read(values, all, nil)
-	for i, offset := range rows.Offsets[:len(dst)] {
-		dst[i] = values[offset-skipped]
-	}
+	list.read(*scratch, all, nil)
+	simd.PickAscending(dst, *scratch, rows.Offsets)
 }
 
 // gather reads rows at offsets from a frame without a slope.
@@ -185,11 +183,18 @@ func fillLine(dst []int64, base, slope int64) {
 }
 
 // readCodes is like read, but into 32 bits. It handles only the usual form of dictionary codes, and otherwise returns false.
-func (l *frames) readCodes(dst []uint32, rows Span) bool {
+func (l *frames) readCodes(dst []uint32, rows Span, scratch *[]int64) bool {
 	f := l.only()
 	switch {
 	case f == nil || f.base != 0 || l.step != 1 || f.width > maxCodeWidth:
 		return false
+	case rows.Offsets != nil && rows.hasFewGaps():
+		all := rows.covering()
+		*scratch = vector.Resize(*scratch, (all.Len+1)/2)
+		codes := As[uint32](*scratch)[:all.Len]
+		l.readCodes(codes, all, nil)
+		simd.PickAscending(dst, codes, rows.Offsets)
+		return true
 	case rows.Offsets != nil:
 		gather(dst, l.loadable(f), rows, f, 1)
 		return true

@@ -24,6 +24,9 @@ func (s Span) Row(i int) int {
 // covering returns the run of rows from the first of a span, which is not empty, to its last.
 func (s Span) covering() Span { return Span{First: s.Row(0), Len: s.Row(s.Len-1) + 1 - s.Row(0)} }
 
+// hasFewGaps reports whether a span has nearly all the rows that it covers, as after a few deletes or a filter that drops little.
+func (s Span) hasFewGaps() bool { return s.Len > 0 && s.covering().Len <= s.Len+s.Len/20 }
+
 // ints is a list of integers in one of their encodings. Numbers, dictionary codes and offsets are all kept as these.
 // Every encoding reaches a single integer without decoding those before it.
 type ints interface {
@@ -114,12 +117,10 @@ func (p *parser) requireOffsets(list ints, n int) (end int) {
 
 // readCodes is read for integers that index a dictionary.
 func readCodes(list ints, dst []uint32, rows Span, scratch *[2][]int64) {
-	if f, ok := list.(*frames); ok && f.readCodes(dst, rows) {
+	if f, ok := list.(*frames); ok && f.readCodes(dst, rows, &scratch[0]) {
 		return
 	}
 	scratch[0] = vector.Resize(scratch[0], len(dst))
 	list.read(scratch[0], rows, &scratch[1])
-	for i, code := range scratch[0] {
-		dst[i] = uint32(code)
-	}
+	simd.Distances(dst, scratch[0], 0)
 }
