@@ -29,7 +29,8 @@ var setBits = func() (table [256][8]uint8) {
 //go:noescape
 func selectRangeAVX2(dst *uint32, words *int64, n int, lo, span int64) int
 
-// missesInBitmapAVX2 sets a bit for each row that fails. lastWindow is the last place, in 32 bits, at which 256 bits can be loaded.
+// missesInBitmapAVX2 sets a bit for each row that fails. lastWindow is the last place, counted in 32 bits, at which
+// 256 bits can be loaded.
 //
 //go:noescape
 func missesInBitmapAVX2(misses *uint64, words *int64, n int, lo, span int64, bitmap *uint64, lastWindow int)
