@@ -19,7 +19,7 @@ func TestContainsAgreesWithTheLibrary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer unix.Munmap(pages)
+	t.Cleanup(func() { _ = unix.Munmap(pages) })
 	if err := unix.Mprotect(pages[size:], unix.PROT_NONE); err != nil {
 		t.Fatal(err)
 	}
