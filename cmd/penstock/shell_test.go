@@ -85,6 +85,8 @@ func TestShellOnATerminal(t *testing.T) {
 	shell.expect("SELECT pg_sleep(60);\r", "Running for")
 	shell.expect("\x03", "57014", prompt)
 	shell.expect("SELECT 'unfinished\r", "penstock-> ")
+	// The editor prints its prompt just before it takes over Ctrl-C, so wait until it echoes a key.
+	shell.expect("%", "%")
 	shell.expect("\x03", prompt)
 	shell.expect("SELECT * FROM generate_series(1, 1e9::int8);\r", "paged:", prompt)
 	shell.expect("\\timing\r", "Timing is on", prompt)
