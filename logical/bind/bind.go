@@ -161,7 +161,7 @@ type binder struct {
 	references []reference
 	// recursionBars names the enclosing constructs in which a recursive CTE may not read itself.
 	recursionBars []string
-	// collations has the collation of each column that does not have the default. hasCollations says that the statement has
+	// collations has the collation of each column that may not have its type's. hasCollations says that the statement has
 	// met any such collation.
 	collations    map[*logical.Column]derivation
 	hasCollations bool

@@ -174,23 +174,28 @@ func (b *binder) handedTo(t types.Type, operands []logical.Expr) (d derivation) 
 
 // derive returns the collation of a value that may hold text.
 func (b *binder) derive(e logical.Expr) (d derivation) {
+	var inherits bool
 	switch e := e.(type) {
 	case *collated:
 		return e.collation
 	case *let:
 		return b.derive(e.body)
 	case *logical.Column:
-		if d = b.collations[e]; d.isDefault() && !isCollatable(e.T) {
+		if d, inherits = b.collations[e]; d.isDefault() && !isCollatable(e.T) {
 			return b.declaredCollation(e.T)
 		}
 	default:
 		d = b.deriveComputed(e)
+		inherits = slices.ContainsFunc(e.Operands(), func(o logical.Expr) bool { return isCollatable(o.Type()) })
 	}
-	if d.isDefault() && e.Type().Elem().Is(types.KindName) {
+	// A name has the collation "C", unless it is made from a string. Then it inherits that one's, even the default.
+	if d.isDefault() && !inherits && isName(e.Type()) {
 		d.name = "C"
 	}
 	return d
 }
+
+func isName(t types.Type) bool { return t.Elem().Is(types.KindName) }
 
 func (b *binder) deriveComputed(e logical.Expr) derivation {
 	call, _ := e.(*logical.Call)
@@ -246,7 +251,7 @@ func (d derivation) field(i int) derivation {
 }
 
 func (b *binder) setCollation(c *logical.Column, d derivation) {
-	if d.isDefault() || !mayHoldText(c.T) {
+	if d.isDefault() && !isName(c.T) || !mayHoldText(c.T) {
 		delete(b.collations, c)
 		return
 	}
@@ -254,6 +259,15 @@ func (b *binder) setCollation(c *logical.Column, d derivation) {
 		b.collations = map[*logical.Column]derivation{}
 	}
 	b.collations[c], b.hasCollations = d, true
+}
+
+// declareCollation gives a table's column the collation that it names. One that names none has its type's.
+func (b *binder) declareCollation(c *logical.Column, name catalog.Collation) {
+	if name == "" {
+		delete(b.collations, c)
+		return
+	}
+	b.setCollation(c, derivation{name: name})
 }
 
 // deriveCollation gives a column the collation of what it is computed from.
@@ -415,7 +429,7 @@ func (c ResultColumn) Collation() (catalog.Collation, error) {
 		return "", sqlerr.New(sqlerr.IndeterminateCollation, `no collation was derived for column "%s" with collatable type %s`,
 			c.Name, c.Type).WithHint(collateHint)
 	}
-	if c.collation.name == "C" && c.Type.Elem().Is(types.KindName) {
+	if c.collation.name == "C" && isName(c.Type) {
 		return "", nil
 	}
 	return c.collation.name, nil

@@ -170,7 +170,7 @@ func (m *modification) show(cols []*logical.Column) {
 		}
 	}
 	for i, a := range m.relation.Columns {
-		m.setCollation(cols[i], derivation{name: a.Collation})
+		m.declareCollation(cols[i], a.Collation)
 		m.item.columns[i] = itemColumn{name: a.Name, expr: cols[i], table: m.table.OID, number: a.Number, use: m.use}
 	}
 }

@@ -50,7 +50,7 @@ func (m *modification) upsert(clause *pg.OnConflictClause, node logical.Node, ro
 	m.show(conflicts.Existing)
 	m.item.setPartition(conflicts.Partition)
 	for i, a := range m.relation.Columns {
-		m.setCollation(conflicts.Values[i], derivation{name: a.Collation})
+		m.declareCollation(conflicts.Values[i], a.Collation)
 	}
 	m.addColumns("excluded", mapped(m.relation.Columns, func(a Attribute) string { return a.Name }), conflicts.Values)
 	row, assigned, err := m.assignments(clause.TargetList, conflicts.Existing)

@@ -151,7 +151,7 @@ func (b *binder) rowsOf(relation *Relation) (logical.Node, []*logical.Column, er
 		scan.Table = b.oneVersion(scan.Table)
 		scan.Cols = mapped(relation.Columns, func(a Attribute) *logical.Column { return b.ids.NewColumn(a.Name, a.Type) })
 		for i, a := range relation.Columns {
-			b.setCollation(scan.Cols[i], derivation{name: a.Collation})
+			b.declareCollation(scan.Cols[i], a.Collation)
 		}
 		scan.Ordinals = ordinals(len(scan.Cols))
 		return scan, scan.Cols, nil

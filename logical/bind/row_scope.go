@@ -30,7 +30,7 @@ func (b *binder) newColumns(table *catalog.Relation) []*logical.Column {
 
 func (b *binder) overRows(table *catalog.Relation, cols []*logical.Column) *RowScope {
 	for i, c := range table.Columns {
-		b.setCollation(cols[i], derivation{name: c.Collation})
+		b.declareCollation(cols[i], c.Collation)
 	}
 	r := &RowScope{Cols: cols, table: table, scope: b.newScope(nil)}
 	r.scope.addColumns(table.Name, mapped(table.Columns, func(c catalog.Column) string { return c.Name }), cols).relation =
