@@ -167,9 +167,7 @@ func percentile(*builtin.Call) builtin.Kernel {
 				continue
 			}
 			keys = vector.Resize(keys, len(v))
-			for i, x := range v {
-				keys[i] = simd.FloatKey(x)
-			}
+			simd.FloatKeys(keys, v)
 			slices.Sort(keys)
 			out.Floats()[row] = Interpolate(fraction, int64(len(v)), func(rank int64) float64 { return simd.FloatOfKey(keys[rank]) })
 		}
