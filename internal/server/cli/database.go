@@ -62,11 +62,12 @@ func (d *database) use(cmd *cobra.Command, paths []string, work func(*engine.Eng
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	tuneCollector(ctx, d.config.Memory)
+	collector := tuneCollector(ctx, d.config.Memory)
 	engine, err := engine.Open(d.config)
 	if err != nil {
 		return err
 	}
+	collector.budget.Store(engine.Budget)
 	if d.config.DataDir != "" {
 		// A server that was killed has left its address, where anything may listen by now.
 		_ = os.Remove(filepath.Join(d.config.DataDir, addressFile))
