@@ -84,7 +84,7 @@ func (b *Budget) Limit() int64 { return b.limit }
 func (b *Budget) Used() int64 { return b.used.Load() }
 
 // Open starts the account of one query.
-func (b *Budget) Open() *Account { return &Account{budget: b} }
+func (b *Budget) Open() *Account { return &Account{budget: b, began: b.Clock()} }
 
 // Reserve returns an empty reservation that belongs to no query, and so never queues. A nil budget has no limit.
 func (b *Budget) Reserve() Reservation {
@@ -101,6 +101,8 @@ type Account struct {
 	// whole and part are set for the view that Watched returns.
 	whole *Account
 	part  *Gauge
+	// began is the budget's Clock when the account was opened.
+	began int64
 
 	// owner is nil for an account that never queues.
 	owner             Owner
@@ -162,7 +164,7 @@ func (r *Reservation) Resize(bytes int64) error {
 			return err
 		}
 	}
-	a.budget.whole().recallLoan()
+	a.recallLoan()
 	r.bytes = bytes
 	a.add(delta)
 	r.part.add(delta)

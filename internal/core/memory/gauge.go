@@ -12,9 +12,12 @@ func (g *Gauge) add(delta int64) {
 	if g == nil {
 		return
 	}
-	used := g.used.Add(delta)
-	for peak := g.peak.Load(); used > peak && !g.peak.CompareAndSwap(peak, used); {
-		peak = g.peak.Load()
+	raise(&g.peak, g.used.Add(delta))
+}
+
+func raise(peak *atomic.Int64, to int64) {
+	for old := peak.Load(); to > old && !peak.CompareAndSwap(old, to); {
+		old = peak.Load()
 	}
 }
 

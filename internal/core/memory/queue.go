@@ -38,7 +38,7 @@ type queue struct {
 // OpenInTurn is Open for a query that queues for memory behind others, until ctx ends. The accounts of one
 // owner do not wait for each other.
 func (b *Budget) OpenInTurn(ctx context.Context, owner Owner) *Account {
-	return &Account{budget: b, ctx: ctx, owner: owner}
+	return &Account{budget: b, ctx: ctx, owner: owner, began: b.whole().loan.clock.Add(1)}
 }
 
 // Waiting is the number of workers that wait for memory.

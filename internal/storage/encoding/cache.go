@@ -13,7 +13,8 @@ import (
 // read as fast as one that was never compressed. It is safe for concurrent use, and a nil Cache keeps nothing.
 //
 // A chunk is decoded for the cache once scans have decoded as many rows of it as it has, so the first scan does no more
-// work, and the cache at most doubles that of any later one.
+// work, and the cache at most doubles that of any later one. Decoding again is cheap, so a query that would make the process
+// grow first takes the memory of the entries that it has not read.
 type Cache struct {
 	budget *memory.Budget
 
@@ -33,6 +34,8 @@ type cacheEntry struct {
 	plain atomic.Pointer[texts]
 	// used says that it was read since the cache last looked for one to evict.
 	used atomic.Bool
+	// lastRead is the budget's Clock when it was last read.
+	lastRead atomic.Int64
 	// The cache's lock guards the rest.
 	size  int64
 	place *list.Element
@@ -54,7 +57,29 @@ func NewCache(budget *memory.Budget) *Cache {
 			c.evict(c.held.Front().Value.(*cacheEntry))
 		}
 	})
+	budget.LendUntilNeeded(c.dropIdle)
 	return c
+}
+
+func (c *Cache) dropIdle(bytes, since int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for place := c.held.Front(); place != nil && bytes > 0; {
+		entry := place.Value.(*cacheEntry)
+		place = place.Next()
+		if entry.lastRead.Load() < since {
+			bytes -= entry.size
+			c.evict(entry)
+		}
+	}
+}
+
+// touch writes only what has changed, since all workers read an entry's cache line.
+func (c *Cache) touch(entry *cacheEntry) {
+	if now := c.budget.Clock(); !entry.used.Load() || entry.lastRead.Load() != now {
+		entry.used.Store(true)
+		entry.lastRead.Store(now)
+	}
 }
 
 // get returns the decoded strings, or nil if the caller is to decode some rows itself.
@@ -65,9 +90,7 @@ func (c *Cache) get(slot *cacheSlot, wanted int, of expandable) *texts {
 	entry := slot.entry.Load()
 	if entry != nil {
 		if plain := entry.plain.Load(); plain != nil {
-			if !entry.used.Load() {
-				entry.used.Store(true)
-			}
+			c.touch(entry)
 			return plain
 		}
 	}
@@ -113,7 +136,7 @@ func (c *Cache) admit(entry *cacheEntry) bool {
 		}
 		c.evict(oldest)
 	}
-	entry.used.Store(true)
+	c.touch(entry)
 	entry.place = c.held.PushBack(entry)
 	c.budget.Borrow(entry.size)
 	return true

@@ -36,10 +36,10 @@ const (
 type Path struct {
 	Keys []string
 	Kind jsonb.Kind
-	// Whole says that the leaf has every value at the path but JSON's null. Otherwise some are of other kinds.
-	Whole bool
 	// Whole says that the leaf has every value at the path, except JSON's null. Otherwise some values are of another kind,
 	// and stay in the skeletons.
+	Whole bool
+	// Integers says that every number is a bigint, written without a point.
 	Integers bool
 	Summary
 }

@@ -320,6 +320,62 @@ func TestCacheGivesItsMemoryBack(t *testing.T) {
 	}
 }
 
+func TestGrowingQueryTakesTheTextThatItHasNotRead(t *testing.T) {
+	const rows = 4096
+	budget := memory.NewBudget(1 << 30)
+	cache := NewCache(budget)
+	prose := textShape("prose", 0, sentence).generate(rand.New(rand.NewPCG(7, 8)), rows, 0)
+	var readers [2]Reader
+	for i := range readers {
+		data, _ := encode(NewBuilder(types.Text), types.Text, prose)
+		column, err := Parse(data, types.Text, rows)
+		if err != nil {
+			t.Fatal(err)
+		}
+		readers[i].Open(column, types.Text, Use{Rows: rows, Cache: cache})
+	}
+	for _, query := range []struct {
+		name                   string
+		reads, megabytes, kept int
+	}{
+		{"the first scan", 2, 0, 0}, {"the second scan", 2, 0, 2}, {"a small query", 0, 1, 2}, {"a large one", 1, 100, 1},
+		{"a scan", 2, 0, 1}, {"another", 2, 0, 2}, {"one as large as before", 0, 100, 2}, {"a larger one", 0, 200, 0},
+	} {
+		account := budget.OpenInTurn(t.Context(), nil)
+		for i := range query.reads {
+			readers[i].Read(Span{Len: rows})
+		}
+		reserved := account.Reserve()
+		if err := reserved.Resize(int64(query.megabytes) << 20); err != nil || cache.held.Len() != query.kept {
+			t.Fatalf("%s left %d chunks, want %d: %v", query.name, cache.held.Len(), query.kept, err)
+		}
+		account.Close()
+	}
+}
+
+func TestSymbolsDecodeWhereverAnEscapeFalls(t *testing.T) {
+	var symbols symbolTable
+	for code := range escape {
+		symbols.words[code], symbols.lengths[code] = uint64(code)*0x0101010101010101, uint8(1+code%maxSymbolBytes)
+	}
+	symbols.lengths[escape] = 1
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 2000 {
+		var codes, want []byte
+		for rarity, n := 1+random.IntN(40), random.IntN(100); n > 0; n-- {
+			if code := byte(random.IntN(256)); code == escape || random.IntN(rarity) == 0 {
+				codes, want = append(codes, escape, code), append(want, code)
+			} else {
+				codes, want = append(codes, code), append(want, slices.Repeat([]byte{code}, int(symbols.lengths[code]))...)
+			}
+		}
+		got := make([]byte, len(want)+maxSymbolBytes)
+		if symbols.decode(got, codes); !slices.Equal(got[:len(want)], want) {
+			t.Fatalf("%v decodes to %v, want %v", codes, got[:len(want)], want)
+		}
+	}
+}
+
 const damagedRows = 1100
 
 func intactChunk(kind int) []byte {
