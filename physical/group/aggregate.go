@@ -164,9 +164,16 @@ func (l *local) push(b *vector.Batch, r *run) error {
 // lookAhead lets one of several tables of mostly new keys grow in long steps, for as long as their memory hardly matters or
 // they are expected to need it.
 func (l *local) lookAhead(tables int) {
-	isWorthIt := float64(l.len()*tables) <= max(4*manyGroups, l.spec.ExpectedGroups/2)
-	l.groups.SetLongSteps(l.len() >= vector.ChunkRows && isWorthIt && l.isMostlyNew() &&
-		!l.memory.ShouldSpill(16*int64(tables)*l.size()))
+	ahead := 0
+	if l.len() >= vector.ChunkRows && l.isMostlyNew() && !l.memory.ShouldSpill(16*int64(tables)*l.size()) {
+		// The last step is the costliest, so it goes a little past the estimate once that is within reach.
+		if expected := int(min(1.125*l.spec.ExpectedGroups/float64(tables), 1<<40)); expected > 3*l.len() && expected <= 8*l.len() {
+			ahead = expected
+		} else if float64(l.len()*tables) <= max(4*manyGroups, l.spec.ExpectedGroups/2) {
+			ahead = 3 * l.len()
+		}
+	}
+	l.groups.GrowNextTo(ahead)
 }
 
 func (l *local) route(b *vector.Batch) error {

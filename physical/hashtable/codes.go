@@ -23,6 +23,8 @@ type field struct {
 	base   int64
 	span   uint64
 	stride uint64
+	// sixteenths is the slack that was last added, as a share of the width.
+	sixteenths uint64
 
 	numbering *numbering
 }
@@ -38,9 +40,10 @@ func (f *field) covers() bool {
 	return !f.seen || f.grid.By == max(f.found.By, 1) && f.lo >= f.base && f.grid.Divide(uint64(f.hi-f.base)) < f.span
 }
 
-// respan widens the range to cover the integers seen. It adds slack on the side that was outgrown, so that
-// steadily rising keys cause few rebuilds.
-func (f *field) respan() bool {
+// respan widens the range to cover the integers seen, and adds slack on the side that was outgrown. The slack starts small, since
+// the first rows of scattered keys already come close to their bounds. It quadruples each time, up to some times the width, so
+// that steadily rising keys cause few rebuilds.
+func (f *field) respan(mostWidths uint64) bool {
 	lo, hi, width := f.lo, f.hi, uint64(f.hi-f.lo)
 	if width >= math.MaxUint64-3 {
 		return false
@@ -49,7 +52,9 @@ func (f *field) respan() bool {
 	if f.grid.By != step {
 		f.grid, f.span = vector.NewExactDivisor(step), 0
 	}
-	if slack := min(width, 1<<60) / step; f.span > 0 && lo > math.MinInt64/2 && hi < math.MaxInt64/2 {
+	if f.span > 0 && lo > math.MinInt64/2 && hi < math.MaxInt64/2 {
+		f.sixteenths = min(max(4*f.sixteenths, 1), 16*mostWidths)
+		slack := (min(width/16, 1<<60/f.sixteenths)/step + 1) * f.sixteenths
 		// The side that has not been outgrown keeps its room, or keys that spread both ways would rebuild for each batch.
 		last := f.base + int64((f.span-1)*step)
 		lo = f.base
@@ -149,10 +154,15 @@ func (f *field) observe(key *vector.Vector) *vector.Vector {
 
 // layOut gives the fields their ranges and strides, and returns the number of possible codes.
 func (t *Table) layOut() (codes uint64, ok bool) {
+	// Slack costs memory in an array, but none in a hash index, and a large one is slow to rebuild.
+	mostWidths := uint64(1)
+	if t.tier == packedTier && t.groups > smallIndex {
+		mostWidths = 64
+	}
 	codes = 1
 	for i := range t.fields {
 		f := &t.fields[i]
-		if !f.covers() && !f.respan() {
+		if !f.covers() && !f.respan(mostWidths) {
 			return 0, false
 		}
 		var overflow uint64
@@ -167,7 +177,7 @@ func (t *Table) layOut() (codes uint64, ok bool) {
 
 // arrayLimit is the most codes for the array tier. A larger array would cost more to allocate and clear than hashing does.
 func (t *Table) arrayLimit() uint64 {
-	return uint64(max(1<<10, 24*max(t.groups, t.expected), min(1<<19, 64*max(t.rows, t.expected))))
+	return uint64(max(1<<10, 24*max(t.groups, t.expected), min(1<<21, 64*max(t.rows, t.expected))))
 }
 
 // reindex enters the groups so far into the array, or computes their hashes, under a new layout.

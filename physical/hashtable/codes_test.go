@@ -9,12 +9,22 @@ func TestKeysThatSpreadBothWaysCauseFewRebuilds(t *testing.T) {
 		f.widen(-1000*reach, 1000*reach)
 		if !f.covers() {
 			rebuilds++
-			if !f.respan() || !f.covers() {
+			if !f.respan(1) || !f.covers() {
 				t.Fatalf("%+v does not cover its keys", f)
 			}
 		}
 	}
 	if rebuilds > 50 {
 		t.Errorf("10,000 batches caused %d rebuilds", rebuilds)
+	}
+}
+
+func TestScatteredKeysGetLittleSlack(t *testing.T) {
+	var f field
+	for _, bounds := range [][2]int64{{40, 59_950}, {7, 59_980}, {0, 60_000}} {
+		f.widen(bounds[0], bounds[1])
+		if !f.covers() && !f.respan(1) || !f.covers() || f.span > 70_000 {
+			t.Fatalf("%+v does not fit the keys %v", f, bounds)
+		}
 	}
 }

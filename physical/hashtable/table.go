@@ -167,8 +167,8 @@ func (t *Table) Expect(n int) {
 	}
 }
 
-// SetLongSteps says whether the index's next step is to quadruple it instead of doubling it, so that it is rebuilt less often.
-func (t *Table) SetLongSteps(long bool) { t.ahead = 3 * t.groups * int(types.BoolWord(long)) }
+// GrowNextTo says how many groups the index's next step is to make room for, so that it is rebuilt less often. With 0 it doubles.
+func (t *Table) GrowNextTo(groups int) { t.ahead = groups }
 
 // Insert returns the group of each of n rows, and the rows that began a new one. Both are valid until the next call.
 func (t *Table) Insert(values []*vector.Vector, n int) (groups, fresh []uint32) {
