@@ -19,7 +19,8 @@ type index struct {
 	table               *hashtable.Table
 	// members lists the build rows of each group of the table. It is empty if group i is simply row i.
 	members vector.Buckets
-	unique  bool
+	// unique says that a key has one row, or that one is as good as any.
+	unique bool
 	// sorted is nil unless the members are in an order that bounds can search.
 	sorted *sortedMembers
 }
@@ -56,7 +57,8 @@ func (b *built) newIndex(on Condition, path Path, include vector.Bitmap) (*index
 	if path.Array != nil && path.Array.InBuild {
 		x, err = b.indexItems(keys, keyTypes, rows)
 	} else {
-		x, err = b.indexRows(keys, keyTypes, rows)
+		keysOnly := !b.Kind.GivesRight() && !b.BuildIsLeft && len(on.Residual) == 0
+		x, err = b.indexRows(keys, keyTypes, rows, keysOnly)
 	}
 	if err != nil {
 		return nil, err
@@ -92,7 +94,7 @@ func (b *built) indexItems(keys *vector.Batch, keyTypes []types.Type, rows []uin
 	if err != nil {
 		return nil, err
 	}
-	x, err := b.indexRows(entries, keyTypes, nil)
+	x, err := b.indexRows(entries, keyTypes, nil, false)
 	if err != nil {
 		return nil, err
 	}
@@ -103,14 +105,15 @@ func (b *built) indexItems(keys *vector.Batch, keyTypes []types.Type, rows []uin
 	return x, nil
 }
 
-// indexRows indexes some rows of flat keys, or all if rows is nil.
-func (b *built) indexRows(keys *vector.Batch, keyTypes []types.Type, rows []uint32) (*index, error) {
+// indexRows indexes some rows of flat keys, or all if rows is nil. With keysOnly it lists no members, for a join that asks only
+// whether a key is there.
+func (b *built) indexRows(keys *vector.Batch, keyTypes []types.Type, rows []uint32, keysOnly bool) (*index, error) {
 	n := keys.Len
 	if rows != nil {
 		n = len(rows)
 	}
 	if len(keyTypes) == 1 && isPlainWord(keyTypes[0]) && rows == nil {
-		if x, err := b.rankedIndex(keyTypes[0], keys.Cols[0], n); x != nil || err != nil {
+		if x, err := b.rankedIndex(keyTypes[0], keys.Cols[0], n, keysOnly); x != nil || err != nil {
 			return x, err
 		}
 	}
@@ -123,11 +126,11 @@ func (b *built) indexRows(keys *vector.Batch, keyTypes []types.Type, rows []uint
 		return nil, err
 	}
 	defer vector.PooledRows.Give(groupOf)
-	x := &index{table: table, unique: groupOf == nil}
+	x := &index{table: table, unique: groupOf == nil || keysOnly}
 	if !x.unique {
 		err = x.members.FillInTasks(groupOf, table.Len(), b.runner(n))
 	}
-	if rows != nil && err == nil {
+	if rows != nil && err == nil && !keysOnly {
 		x.listMembers()
 		vector.Gather(x.members.Rows, rows, x.members.Rows)
 	}
@@ -197,7 +200,7 @@ func gathered(v *vector.Vector, rows []uint32) *vector.Vector {
 func isPlainWord(t types.Type) bool { return t.InWord() && t.IsPlain() }
 
 // rankedIndex indexes the first n keys, unless they lie too far apart or one is NULL.
-func (b *built) rankedIndex(t types.Type, keys *vector.Vector, n int) (*index, error) {
+func (b *built) rankedIndex(t types.Type, keys *vector.Vector, n int, keysOnly bool) (*index, error) {
 	if keys.Valid != nil && keys.Valid.Count(n) < n {
 		return nil, nil
 	}
@@ -205,8 +208,8 @@ func (b *built) rankedIndex(t types.Type, keys *vector.Vector, n int) (*index, e
 	if table == nil {
 		return nil, nil
 	}
-	x := &index{table: table, unique: table.Len() == n}
-	if sorted {
+	x := &index{table: table, unique: table.Len() == n || keysOnly}
+	if sorted || keysOnly {
 		if !x.unique {
 			x.members.FillSorted(keys.Words[:n], table.Len())
 		}
