@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
+	"github.com/penstockdb/penstock/internal/core/lists"
 	"github.com/penstockdb/penstock/logical"
 	"github.com/penstockdb/penstock/logical/eval"
 	"github.com/penstockdb/penstock/physical/explain"
@@ -34,7 +35,7 @@ func (l *lowerer) window(n *logical.Window, conds []logical.Expr, d demand) stag
 	input := l.compute(n.Input, in.items, d.filteredOn(logical.SetOf(n.PartitionBy...)).filters)
 	w.Sort = sortOf(input, keys)
 	ranks, dense := ranksKept(n, conds)
-	if l.NoRuntimeFilters {
+	if ranks > 0 && (l.NoRuntimeFilters || l.keepsMostRows(n, ranks)) {
 		ranks = 0
 	}
 	if ranks > 0 {
@@ -56,6 +57,18 @@ func (l *lowerer) window(n *logical.Window, conds []logical.Expr, d demand) stag
 			shown.Text("Ranks Kept", strconv.Itoa(ranks))
 		}
 	}, input)
+}
+
+// keepsMostRows reports whether the partitions are so many that dropping the rows of later ranks would cost more than it saves.
+// Each worker knows only its own rows, so it keeps several times as many as the result has.
+func (l *lowerer) keepsMostRows(n *logical.Window, ranks int) bool {
+	const manyRows, keptPerResult = 1 << 18, 8
+	keys := lists.Map(n.PartitionBy, func(c *logical.Column) logical.Expr { return c })
+	if slices.ContainsFunc(keys, func(key logical.Expr) bool { return l.analysis.Estimate(key, n.Input).Guessed }) {
+		return false
+	}
+	results := l.analysis.Groups(n.Input, keys) * float64(ranks)
+	return results > manyRows && keptPerResult*results > l.analysis.Rows(n.Input)
 }
 
 // ranksKept returns the last rank that the conditions let through, if the window computes only ranks, which
