@@ -3,35 +3,28 @@ package pgcatalog
 import (
 	"slices"
 	"sync"
-	"weak"
 
-	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/storage/source"
 )
 
-// classList is the rows of pg_class for one version of the objects. Statements share it until those change.
+// classList is the rows of pg_class.
 type classList struct {
-	objects weak.Pointer[catalog.Objects]
 	classes []class
 	// byName gives the places of the classes that have a name.
 	byName func() map[string][]int
 }
 
 func (r *reader) classList() *classList {
-	objects := weak.Make(r.Objects())
-	if list := r.lastClasses.Load(); list != nil && list.objects == objects {
-		return list
-	}
-	list := &classList{objects: objects, classes: r.listClasses()}
-	list.byName = sync.OnceValue(func() map[string][]int {
-		places := make(map[string][]int, len(list.classes))
-		for i, c := range list.classes {
-			places[c.Head().Name] = append(places[c.Head().Name], i)
-		}
-		return places
+	return r.sharedClasses.get(r, func() *classList {
+		classes := r.listClasses()
+		return &classList{classes, sync.OnceValue(func() map[string][]int {
+			places := make(map[string][]int, len(classes))
+			for i, c := range classes {
+				places[c.Head().Name] = append(places[c.Head().Name], i)
+			}
+			return places
+		})}
 	})
-	r.lastClasses.Store(list)
-	return list
 }
 
 // manyClasses is the size from which pg_class is worth an index.

@@ -38,7 +38,28 @@ func (r *reader) indexes() []*catalog.Index {
 	return slices.Collect(catalog.All[*catalog.Index](r.Snapshot))
 }
 
-func (r *reader) constraints() (all []*constraint) {
+// constraintList is the rows of pg_constraint.
+type constraintList struct {
+	all   []*constraint
+	byOID map[catalog.OID]*constraint
+}
+
+func (r *reader) constraintList() *constraintList {
+	return r.sharedConstraints.get(r, func() *constraintList {
+		list := &constraintList{r.listConstraints(), map[catalog.OID]*constraint{}}
+		for _, c := range list.all {
+			list.byOID[c.OID] = c
+		}
+		return list
+	})
+}
+
+func (r *reader) constraints() []*constraint { return r.constraintList().all }
+
+// constraint returns nil if there is none of that OID.
+func (r *reader) constraint(oid catalog.OID) *constraint { return r.constraintList().byOID[oid] }
+
+func (r *reader) listConstraints() (all []*constraint) {
 	add := func(oid catalog.OID, name, comment string, c *constraint) {
 		c.Header = catalog.Header{OID: oid, Schema: c.table.Schema, Name: name, Owner: c.table.Owner, Comment: comment}
 		all = append(all, c)
@@ -66,17 +87,6 @@ func (r *reader) constraints() (all []*constraint) {
 		}
 	}
 	return all
-}
-
-// constraint returns nil if there is none of that OID.
-func (r *reader) constraint(oid catalog.OID) *constraint {
-	if r.constraintsByOID == nil {
-		r.constraintsByOID = map[catalog.OID]*constraint{}
-		for _, c := range r.constraints() {
-			r.constraintsByOID[c.OID] = c
-		}
-	}
-	return r.constraintsByOID[oid]
 }
 
 // foreignKey is the constraint's, or one with the values that pg_constraint has for other kinds.

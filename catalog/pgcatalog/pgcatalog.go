@@ -9,7 +9,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/penstockdb/penstock/catalog"
 	"github.com/penstockdb/penstock/internal/core/builtin"
@@ -27,9 +26,11 @@ type Server struct {
 
 // Catalog is the system catalog of one server. It is safe for concurrent use.
 type Catalog struct {
-	server      Server
-	compiled    func() *compiled
-	lastClasses atomic.Pointer[classList]
+	server   Server
+	compiled func() *compiled
+
+	sharedClasses     sharedList[*classList]
+	sharedConstraints sharedList[*constraintList]
 }
 
 // New returns the catalog of a server.
@@ -59,8 +60,7 @@ func (c *Catalog) Relations() []*catalog.Relation {
 type reader struct {
 	*Catalog
 	*catalog.Snapshot
-	fileColumns      map[catalog.OID][]catalog.Column
-	constraintsByOID map[catalog.OID]*constraint
+	fileColumns map[catalog.OID][]catalog.Column
 }
 
 func (c *Catalog) read(snapshot *catalog.Snapshot) *reader {

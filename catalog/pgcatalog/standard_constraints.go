@@ -10,7 +10,7 @@ import (
 
 // standardConstraints includes NOT NULL, which the standard counts as a check.
 func (r *reader) standardConstraints(keep func(*constraint) bool) []*constraint {
-	all := r.constraints()
+	all := slices.Clone(r.constraints())
 	for table := range catalog.All[*catalog.Relation](r.Snapshot) {
 		for _, c := range table.Columns {
 			if c.NotNull && table.Kind == catalog.Table {
