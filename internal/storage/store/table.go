@@ -89,8 +89,9 @@ func (t *Table) Stats(column int) source.Stats {
 	c := &t.Layout[column]
 	m := t.memo.column(c)
 	known := m.stats.Load()
-	if known == nil || known.of.Value() != t.Version {
-		known = &versionStats{weak.Make(t.Version), t.gatherStats(c)}
+	// Weak pointers are compared, since following one may wait for the collector to finish marking.
+	if version := weak.Make(t.Version); known == nil || known.of != version {
+		known = &versionStats{version, t.gatherStats(c)}
 		m.stats.Store(known)
 	}
 	return known.Stats
