@@ -19,6 +19,7 @@ type order struct {
 	columns []Column
 	rows    []uint32
 	filter  keyFilter
+	fences  fences
 	// file is nil for an order in memory.
 	file *mapping
 }
@@ -31,6 +32,7 @@ type sortedRows struct {
 	// rows is nil if the segment itself is in order.
 	rows   []uint32
 	filter keyFilter
+	fences fences
 	key    []byte
 }
 
@@ -66,17 +68,21 @@ func (s *Segment) sortedBy(columns []*Column) (*sortedRows, error) {
 		s.fill(o, sorted)
 		s.orders = append(s.orders, o)
 	}
-	sorted.rows, sorted.filter = o.rows, o.filter
+	sorted.rows, sorted.filter, sorted.fences = o.rows, o.filter, o.fences
 	return sorted, nil
 }
 
 // knownOrder returns the order by the given columns, if it has been built. The caller holds the segment's lock.
 func (s *Segment) knownOrder(columns []*Column) *order {
-	s.orders = slices.DeleteFunc(s.orders, func(o *order) bool { return o.file != nil && !o.file.intact() })
-	for _, o := range s.orders {
-		if slices.EqualFunc(o.columns, columns, func(known Column, c *Column) bool { return known.readsAs(c) }) {
+	for i, o := range s.orders {
+		if !slices.EqualFunc(o.columns, columns, func(known Column, c *Column) bool { return known.readsAs(c) }) {
+			continue
+		}
+		if o.file == nil || o.file.intact() {
 			return o
 		}
+		s.orders = slices.Delete(s.orders, i, i+1)
+		break
 	}
 	return nil
 }
@@ -106,7 +112,7 @@ func (o *order) build(from *sortedRows) {
 			return cmp.Or(strings.Compare(keys.At(int(a)), keys.At(int(b))), cmp.Compare(a, b))
 		})
 	}
-	o.rows = rows
+	o.rows, o.fences = rows, newFences(from.n, func(place int) string { return from.keyOf(int(rows[place])) })
 }
 
 // eachKey gives visit the key of each row, which is valid only during the call.
@@ -164,7 +170,11 @@ func (r keyRange) isBelow(key string) bool { return key[:min(len(key), len(r.hig
 
 // places returns the positions in the order at which a range starts and ends.
 func (s *sortedRows) places(r keyRange) (from, to int) {
-	from = sort.Search(s.n, func(i int) bool { return !r.isAbove(s.keyOf(s.rowAt(i))) })
+	from, to = 0, s.n
+	if s.fences != nil {
+		from, to = s.fences.around(r.low, s.keyOf(s.rowAt(0)), s.n)
+	}
+	from += sort.Search(to-from, func(i int) bool { return !r.isAbove(s.keyOf(s.rowAt(from + i))) })
 	// Most ranges are short, so look near the start first.
 	reach := 1
 	for from+reach <= s.n && !r.isBelow(s.keyOf(s.rowAt(from+reach-1))) {

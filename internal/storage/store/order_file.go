@@ -71,7 +71,8 @@ func (f *segmentFile) mapOrder(name string, o *order, subject []uint64, rows int
 	if err != nil {
 		return false
 	}
-	filterStart, rowsStart := 8*len(subject), 8*(len(subject)+filterWords(rows))
+	filterStart, fencesStart := 8*len(subject), 8*(len(subject)+filterWords(rows))
+	rowsStart := fencesStart + 8*fenceWords(rows)
 	var payload []byte
 	whole := readable(func() (ok bool) {
 		payload, _, ok = readFrame(file.data, fileHeaderSize)
@@ -83,7 +84,8 @@ func (f *segmentFile) mapOrder(name string, o *order, subject []uint64, rows int
 		return false
 	}
 	runtime.AddCleanup(f, f.folder.fs.Unmap, file.data)
-	o.file, o.filter, o.rows = file, encoding.As[uint64](payload[filterStart:rowsStart]), encoding.As[uint32](payload[rowsStart:])
+	o.file, o.filter = file, encoding.As[uint64](payload[filterStart:fencesStart])
+	o.fences, o.rows = encoding.As[uint64](payload[fencesStart:rowsStart]), encoding.As[uint32](payload[rowsStart:])
 	return true
 }
 
@@ -98,7 +100,7 @@ func (f *segmentFile) writeOrder(name string, o *order, subject []uint64) error 
 	if err != nil {
 		return err
 	}
-	pieces := [][]byte{encoding.As[byte](subject), encoding.As[byte](o.filter), encoding.As[byte](o.rows)}
+	pieces := [][]byte{encoding.As[byte](subject), encoding.As[byte](o.filter), encoding.As[byte](o.fences), encoding.As[byte](o.rows)}
 	_, err = file.WriteAt(appendFrame(fileHeader(orderMagic), fileHeaderSize, pieces...), 0)
 	return errors.Join(err, file.Close())
 }
