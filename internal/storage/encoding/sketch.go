@@ -20,8 +20,10 @@ const (
 type Sketch [sketchRegisters]uint8
 
 func (s *Sketch) add(hash uint64) {
-	register := &s[uint8(hash)]
-	*register = max(*register, uint8(bits.LeadingZeros64(hash|sketchRegisters))+1)
+	// Few hashes raise their register, and a shift tells which do sooner than a count of their zeros would.
+	if register, rest := &s[uint8(hash)], hash|sketchRegisters; rest>>1>>((63-*register)&63) == 0 {
+		*register = uint8(bits.LeadingZeros64(rest)) + 1
+	}
 }
 
 func (s *Sketch) addWords(words []int64) {
