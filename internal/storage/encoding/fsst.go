@@ -142,11 +142,29 @@ func (c *compressor) compress(dst, text []byte) []byte {
 		} else {
 			found = c.matchAt(text[at:])
 		}
-		// The byte after the code stays only after an escape.
-		dst[out+1], dst[out] = text[at], byte(found)
-		out, at = out+1+(int(byte(found))+1)>>8, at+int(found>>8)
+		out, at = out+putCode(dst[out:out+2], found, text[at]), at+int(found>>8)
 	}
 	return dst[:out]
+}
+
+// compressTwo is compress for two texts. Each match waits for the length of the one before, so two take little longer than one.
+func (c *compressor) compressTwo(first, second, a, b []byte) ([]byte, []byte) {
+	i, j := len(first), len(second)
+	first, second = slices.Grow(first, 2*len(a))[:i+2*len(a)], slices.Grow(second, 2*len(b))[:j+2*len(b)]
+	x, y := 0, 0
+	for x+maxSymbolBytes <= len(a) && y+maxSymbolBytes <= len(b) {
+		wordA, wordB := binary.LittleEndian.Uint64(a[x:x+8]), binary.LittleEndian.Uint64(b[y:y+8])
+		foundA, foundB := c.match(wordA), c.match(wordB)
+		i, x = i+putCode(first[i:i+2], foundA, byte(wordA)), x+int(foundA>>8)
+		j, y = j+putCode(second[j:j+2], foundB, byte(wordB)), y+int(foundB>>8)
+	}
+	return c.compress(first[:i], a[x:]), c.compress(second[:j], b[y:])
+}
+
+// putCode writes a code and the text's next byte, which counts only after an escape. It returns how many bytes count.
+func putCode(dst []byte, found match, next byte) int {
+	dst[1], dst[0] = next, byte(found)
+	return 1 + (int(byte(found))+1)>>8
 }
 
 // setSymbols gives codes to the first symbols that the lookup tables have room for.

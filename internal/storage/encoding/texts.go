@@ -56,9 +56,15 @@ func (w *writer) writeCompressed(c *compressor, text []byte, offsets []int64, sh
 	n := len(offsets) - 1
 	shift := min(max(bits.Len(uint(blockBytes*n/len(text)))-1, 0), maxBlockShift)
 	codes, starts := make([]byte, 0, int(1.1*share*float64(len(text)))), make([]int64, 1, n>>shift+2)
-	for first := 0; first < n; first += 1 << shift {
-		codes = c.compress(codes, text[offsets[first]:offsets[min(first+1<<shift, n)]])
+	block := func(first int) []byte { return text[offsets[min(first, n)]:offsets[min(first+1<<shift, n)]] }
+	var next []byte
+	for first := 0; first < n; first += 2 << shift {
+		codes, next = c.compressTwo(codes, next[:0], block(first), block(first+1<<shift))
 		starts = append(starts, int64(len(codes)))
+		if first+1<<shift < n {
+			codes = append(codes, next...)
+			starts = append(starts, int64(len(codes)))
+		}
 	}
 	w.ints(shift + 1)
 	w.writeSymbols(&c.symbolTable)
