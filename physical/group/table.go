@@ -165,6 +165,9 @@ func (t *table) update(b *vector.Batch) error {
 				t.args = append(t.args, arg.FlatUnlessNested(c.Fn.TakesNested))
 			}
 		}
+		if prefetcher, ok := t.accumulators[i].(builtin.Prefetcher); ok {
+			prefetcher.Prefetch(groups)
+		}
 		var err error
 		if single, ok := t.accumulators[i].(builtin.SingleGroup); ok && t.len() == 1 {
 			err = single.UpdateFirst(len(groups), t.args)

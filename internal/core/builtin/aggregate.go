@@ -62,3 +62,6 @@ var firstGroup [vector.BatchSize]uint32
 
 // FirstGroup returns the groups of n rows that all belong to state 0. The caller must not change them.
 func FirstGroup(n int) []uint32 { return firstGroup[:n:n] }
+
+// Prefetcher is an Accumulator that can start to load the states of some groups before they are updated.
+type Prefetcher interface{ Prefetch(groups []uint32) }

@@ -20,3 +20,21 @@ test:
 	DECQ CX
 	JGE  loop
 	RET
+
+TEXT ·PrefetchRows(SB), NOSPLIT, $0-40
+	MOVQ array+0(FP), DI
+	MOVQ width+8(FP), DX
+	MOVQ rows_base+16(FP), SI
+	MOVQ rows_len+24(FP), CX
+	JMP  test
+
+loop:
+	MOVL       (SI), AX
+	IMULQ      DX, AX
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $4, SI
+
+test:
+	DECQ CX
+	JGE  loop
+	RET

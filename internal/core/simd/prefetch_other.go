@@ -2,5 +2,10 @@
 
 package simd
 
+import "unsafe"
+
 // PrefetchStrings does nothing without assembly.
 func PrefetchStrings([]string, int) {}
+
+// PrefetchRows does nothing here.
+func PrefetchRows(unsafe.Pointer, uintptr, []uint32) {}

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"unsafe"
 
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/vector"
 )
 
@@ -41,4 +42,14 @@ func (s *plainStates[S]) Grow(n int) {
 func (s *plainStates[S]) Release() {
 	vector.PooledWords.Give(s.words)
 	s.of, s.words = nil, nil
+}
+
+// cachedStateBytes is the size up to which states stay in a core's own cache.
+const cachedStateBytes = 1 << 20
+
+// Prefetch implements builtin.Prefetcher.
+func (s *states[S]) Prefetch(groups []uint32) {
+	if width := unsafe.Sizeof(s.of[0]); uintptr(len(s.of))*width > cachedStateBytes {
+		simd.PrefetchRows(unsafe.Pointer(&s.of[0]), width, groups)
+	}
 }
