@@ -55,16 +55,10 @@ func checkTexts(v *vector.Vector) error {
 	return nil
 }
 
-// maxRun bounds the memory that one kept string holds on to.
-const maxRun = 32 << 10
-
 // prefetchedStrings is how many strings are asked for at once, which is about as many loads as a core can have in flight.
 const prefetchedStrings = 16
 
-// copyStrings stores a copy of each string. Those of a scan lie end to end, and are copied together.
-// Such a run may by chance span two allocations, which the strings keep alive.
-//
-//go:nocheckptr
+// copyStrings stores a copy of each string.
 func copyStrings(texts []string, to cells, arena *vector.Arena) {
 	for i, prefetched := 0, 0; i < len(texts); {
 		// The strings that a filter or a join has picked lie far apart, and each would miss the cache in turn.
@@ -72,17 +66,12 @@ func copyStrings(texts []string, to cells, arena *vector.Arena) {
 			simd.PrefetchStrings(texts[max(i, prefetched):ahead], 0)
 			prefetched = ahead
 		}
-		start, size, end := unsafe.StringData(texts[i]), len(texts[i]), i+1
-		for ; end < len(texts) && size < maxRun && pointerOf(texts[end]) == pointerOf(texts[i])+uintptr(size); end++ {
-			size += len(texts[end])
-		}
-		for run := arena.Copy(unsafe.String(start, size)); i < end; i++ {
+		run, n := arena.CopyRun(texts[i:])
+		for end := i + n; i < end; i++ {
 			*(*string)(to.at(i)), run = run[:len(texts[i])], run[len(texts[i]):]
 		}
 	}
 }
-
-func pointerOf(s string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(s))) }
 
 // maxCopiedEntries bounds the dictionaries that are copied whole. A larger one seldom repeats, and would leave the cache.
 const maxCopiedEntries = 1 << 14

@@ -23,7 +23,7 @@ func TestCheckTextSeesEveryByte(t *testing.T) {
 }
 
 func TestCopiesShareNothingWithTheirSource(t *testing.T) {
-	buffer := []byte(strings.Repeat("abcdefghij", maxRun/4))
+	buffer := []byte(strings.Repeat("abcdefghij", 20_000))
 	texts := []string{""}
 	for i := 0; i+30 < len(buffer); i += i%7 + i%101/100 + 1 {
 		texts = append(texts, vector.AsString(buffer[i:i+i%7+1]), vector.AsString(buffer[i:i])[:0])

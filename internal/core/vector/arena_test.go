@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -25,5 +26,24 @@ func TestKeptStringsNeverChange(t *testing.T) {
 		if got[i] != want[i] {
 			t.Fatalf("string %d of %d bytes has changed", i, len(want[i]))
 		}
+	}
+}
+
+func TestCopiesOfAdjoiningStringsAreTheirOwn(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	page := make([]byte, 1<<20)
+	for i := range page {
+		page[i] = byte('a' + random.IntN(26))
+	}
+	var texts, want []string
+	for rest := page; len(rest) > 1<<17; {
+		n := random.IntN(1 << random.IntN(17))
+		texts, want = append(texts, AsString(rest[:n])), append(want, string(rest[:n]))
+		rest = rest[n+random.IntN(5)/4:]
+	}
+	got := make([]string, len(texts))
+	new(Arena).CopyAll(got, texts)
+	if clear(page); !slices.Equal(got, want) {
+		t.Error("the copies differ from the strings")
 	}
 }

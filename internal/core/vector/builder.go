@@ -141,6 +141,8 @@ func (b *Builder) Append(v *Vector) {
 	case v.Shared || v.Dictionary() != nil && v.Base.mayAlias(v.Len):
 		copyInSteps(b.v.Strings[start:], v.Strings)
 		b.sharedBytes += int64(v.StringBytes())
+	case v.Valid == nil:
+		b.arena.CopyAll(b.v.Strings[start:], v.Strings)
 	default:
 		for i, s := range v.Strings {
 			if v.IsNull(i) {
