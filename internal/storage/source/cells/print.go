@@ -35,25 +35,3 @@ func (p *Printer) Append(dst []byte, row int) []byte {
 	}
 	return types.AppendText(dst, p.Type, p.Value(row), p.settings)
 }
-
-// ByteSet is the bytes that a format must quote or escape. The zero value is empty.
-type ByteSet [256]uint8
-
-// Add puts bytes into the set.
-func (s *ByteSet) Add(bytes ...byte) {
-	for _, c := range bytes {
-		s[c] = 1
-	}
-}
-
-// HasAny reports whether a text has a byte of the set. Most have none, so it does not stop early.
-func (s *ByteSet) HasAny(text string) bool {
-	var found uint8
-	for ; len(text) >= 4; text = text[4:] {
-		found |= s[text[0]] | s[text[1]] | s[text[2]] | s[text[3]]
-	}
-	for i := range len(text) {
-		found |= s[text[i]]
-	}
-	return found != 0
-}

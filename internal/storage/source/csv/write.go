@@ -15,7 +15,7 @@ type Writer struct {
 	out      io.Writer
 	settings *types.Settings
 	// special marks the bytes that need a backslash or quotes.
-	special cells.ByteSet
+	special *cells.ByteSet
 	// takesNumbers says that no number has such a byte, or reads as NULL.
 	takesNumbers bool
 	printers     []cells.Printer
@@ -25,11 +25,10 @@ type Writer struct {
 // NewWriter writes the header, if there is one.
 func (c Copy) NewWriter(out io.Writer, settings *types.Settings) (*Writer, error) {
 	w := &Writer{Copy: c, out: out, settings: settings, printers: make([]cells.Printer, len(c.Columns))}
-	special := []byte(controls + `\`)
+	w.special = cells.NewByteSet(controls, '\\', c.Delimiter)
 	if c.Syntax == CopyCSV {
-		special = []byte{'\n', '\r', c.Quote}
+		w.special = cells.NewByteSet("\n\r", c.Quote, c.Delimiter)
 	}
-	w.special.Add(append(special, c.Delimiter)...)
 	const ofNumbers = "0123456789.-"
 	w.takesNumbers = !w.special.HasAny(ofNumbers) && !strings.ContainsAny(c.Null, ofNumbers)
 	if c.Header == NoHeader {
@@ -100,7 +99,7 @@ func (w *Writer) protect(start int, quote bool) {
 		return
 	}
 	for _, c := range w.value {
-		if w.special[c] != 0 {
+		if w.special.Has(c) {
 			w.row = append(w.row, '\\')
 			if i := strings.IndexByte(controls, c); i >= 0 {
 				c = controlLetters[i]

@@ -76,12 +76,12 @@ func (w *Writer) appendValue(dst []byte, p *cells.Printer, row int) []byte {
 	return dst
 }
 
-var escaped = func() (set cells.ByteSet) {
+var escaped = func() *cells.ByteSet {
+	var controls []byte
 	for c := range byte(' ') {
-		set.Add(c)
+		controls = append(controls, c)
 	}
-	set.Add('"', '\\')
-	return set
+	return cells.NewByteSet(string(controls), '"', '\\')
 }()
 
 func needsEscape(s string) bool { return escaped.HasAny(s) }
