@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
 )
 
@@ -53,16 +54,8 @@ var floatCodec = codec{
 	},
 }
 
-// FloatKey returns an integer that is ordered as SQL orders floats: the zeros are equal, and so are all NaNs, above infinity.
-func FloatKey(f float64) uint64 {
-	switch {
-	case math.IsNaN(f):
-		return math.MaxUint64
-	case f < 0:
-		return ^math.Float64bits(f)
-	}
-	return math.Float64bits(f) | 1<<63
-}
+// FloatKey returns simd.FloatKey as an unsigned integer in the same order. Stored keys hold it.
+func FloatKey(f float64) uint64 { return uint64(simd.FloatKey(f)) ^ 1<<63 }
 
 // quietNaN has the bits of C's NAN, which Go's has not.
 var quietNaN = math.Float64frombits(0x7ff8 << 48)
