@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/penstockdb/penstock/internal/storage/source/filestore"
 )
 
@@ -16,11 +18,13 @@ type output struct {
 	place
 	temporary string
 	file      *os.File
-	// unflushed counts the bytes written since the disk was last told to start on them.
+	// unflushed counts the bytes written since the last sync began.
 	unflushed int
+	// syncs runs beside the writes, so that little is left for the last sync.
+	syncs errgroup.Group
 }
 
-// writebackBytes is how much is written before the disk starts on it, so that little is left for the sync at the end.
+// writebackBytes is the least that is written between two syncs.
 const writebackBytes = 8 << 20
 
 // Create implements filestore.Store.
@@ -42,7 +46,9 @@ func (s *Store) Create(_ context.Context, name string) (filestore.Output, error)
 	if err != nil {
 		return nil, fileError("create", name, err)
 	}
-	return &output{name: name, place: at, temporary: temporary, file: file}, nil
+	o := &output{name: name, place: at, temporary: temporary, file: file}
+	o.syncs.SetLimit(1)
+	return o, nil
 }
 
 func (o *output) Write(p []byte) (int, error) {
@@ -51,8 +57,7 @@ func (o *output) Write(p []byte) (int, error) {
 		return n, fileError("write", o.name, err)
 	}
 	o.unflushed += n
-	if o.unflushed >= writebackBytes {
-		startWriteback(o.file)
+	if o.unflushed >= writebackBytes && o.syncs.TryGo(o.file.Sync) {
 		o.unflushed = 0
 	}
 	return n, nil
@@ -60,7 +65,7 @@ func (o *output) Write(p []byte) (int, error) {
 
 // Commit syncs the file and gives it its name.
 func (o *output) Commit() error {
-	err := o.file.Sync()
+	err := errors.Join(o.syncs.Wait(), o.file.Sync())
 	if err == nil {
 		err = o.root.Rename(o.temporary, o.relative)
 	}
@@ -84,6 +89,7 @@ func (p place) syncName() error {
 
 // Close closes the file, and removes it unless it was committed.
 func (o *output) Close() {
+	_ = o.syncs.Wait() // Only a commit needs it to have worked.
 	o.file.Close()
 	_ = o.root.Remove(o.temporary)
 }
