@@ -155,7 +155,7 @@ func (e example) ambiguous(c *Column, question, options string, read func(readin
 
 func (e example) fault(c *Column, format string, args ...any) error {
 	err := sqlerr.New(sqlerr.DataException, "%q is ambiguous: it may %s", e.text, fmt.Sprintf(format, args...)).
-		WithHint("Options go to read_csv, after the path.")
+		WithHint("Options go to read_csv or read_xlsx, after the path.")
 	return blocks.InFile(e.file, &blocks.Fault{Line: e.line, Column: c.Name, Err: err})
 }
 

@@ -10,7 +10,7 @@ import (
 
 func ambiguity(line int64, format string, args ...any) error {
 	return &blocks.Fault{Line: line, Err: sqlerr.New(sqlerr.DataException, format,
-		args...).WithHint("Options go to read_csv, after the path.")}
+		args...).WithHint("Options go to read_csv or read_xlsx, after the path.")}
 }
 
 func ambiguousRow(line int64, what, option string) error {

@@ -57,6 +57,24 @@ func TestWorkbooks(t *testing.T) {
 	})
 }
 
+func TestNotesBeforeATableAreAmbiguous(t *testing.T) {
+	withSecondSheet := func(header ...any) string {
+		book := excelize.NewFile()
+		_, err := book.NewSheet("Data")
+		must(t, err)
+		must(t, book.SetSheetCol("Sheet1", "B2", &[]any{"n", 1}))
+		must(t, book.SetSheetRow("Data", "A1", &header))
+		saved, err := book.WriteToBuffer()
+		must(t, err)
+		return saved.String()
+	}
+	checkReadings(t, XLSX, []reading{
+		{"before a table", withSecondSheet("a", "b"), nil, `22000 workbook "f" is ambiguous: its first sheet, "Sheet1", has at most`},
+		{"chosen", withSecondSheet("a", "b"), given{"sheet": "1"}, "n:int8\n1"},
+		{"before another list", withSecondSheet("a"), nil, "n:int8\n1"},
+	})
+}
+
 func TestAnExportKeepsItsNameBesideItsWorkbook(t *testing.T) {
 	dir, book := t.TempDir(), workbook(t, false)
 	writeFiles(t, dir, folder{

@@ -42,13 +42,17 @@ func ToCSV(ctx context.Context, file source.Blob, sheet string) (_ source.Blob, 
 		return file, unreadable(file, err)
 	}
 	defer book.Close()
-	if sheet, err = findSheet(book, sheet); err != nil {
+	name, err := findSheet(book, sheet)
+	if err != nil {
 		return file, sqlerr.From(err).WithWhere("file %q", file.Name)
 	}
 	if err := usePlainFormats(book); err != nil {
 		return file, unreadable(file, err)
 	}
-	rows, err := readRows(ctx, file, book, sheet)
+	rows, err := readRows(ctx, file, book, name)
+	if err == nil && sheet == "" && !isTable(rows) {
+		err = checkNoOtherTable(ctx, file, book, name)
+	}
 	if err != nil {
 		return file, unreadable(file, err)
 	}
@@ -100,6 +104,29 @@ func findSheet(book *excelize.File, wanted string) (string, error) {
 			WithHint("Its sheets are %q.", names)
 	}
 	return names[at], nil
+}
+
+// checkNoOtherTable fails if the first sheet may be only notes or a cover, since a later one has a table.
+func checkNoOtherTable(ctx context.Context, file source.Blob, book *excelize.File, first string) error {
+	for _, name := range book.GetSheetList() {
+		if visible, _ := book.GetSheetVisible(name); !visible || name == first {
+			continue
+		}
+		rows, err := readRows(ctx, file, book, name)
+		if err != nil {
+			return err
+		}
+		if isTable(rows) {
+			return sqlerr.New(sqlerr.DataException, "workbook %q is ambiguous: its first sheet, %q, has at most one column, and %q has more",
+				file.Name, first, name).WithHint("Choose one with the option sheet of read_xlsx.")
+		}
+	}
+	return nil
+}
+
+func isTable(rows [][]string) bool {
+	first, end, _ := extent(rows)
+	return end-first > 1
 }
 
 const (
@@ -181,9 +208,9 @@ func readRows(ctx context.Context, file source.Blob, book *excelize.File, sheet 
 	return all, rows.Error()
 }
 
-// write leaves out the empty columns on both sides, and the empty rows at the end.
-func write(file source.Blob, rows [][]string) ([]byte, error) {
-	first, end, height := excelize.MaxColumns, 0, 0
+// extent gives the columns from the first with a value to the last, and the rows down to the last.
+func extent(rows [][]string) (first, end, height int) {
+	first = excelize.MaxColumns
 	for r, row := range rows {
 		for i, cell := range row {
 			if cell != "" {
@@ -191,6 +218,12 @@ func write(file source.Blob, rows [][]string) ([]byte, error) {
 			}
 		}
 	}
+	return first, end, height
+}
+
+// write leaves out the empty columns on both sides, and the empty rows at the end.
+func write(file source.Blob, rows [][]string) ([]byte, error) {
+	first, end, height := extent(rows)
 	if height*(end-first) > maxBytes {
 		return nil, tooLarge(file)
 	}
