@@ -165,7 +165,7 @@ func (t *table) update(b *vector.Batch) error {
 				t.args = append(t.args, arg.FlatUnlessNested(c.Fn.TakesNested))
 			}
 		}
-		if prefetcher, ok := t.accumulators[i].(builtin.Prefetcher); ok {
+		if prefetcher, ok := t.accumulators[i].(builtin.Prefetcher); ok && !t.groups.Ascends() {
 			prefetcher.Prefetch(groups)
 		}
 		var err error
