@@ -61,8 +61,8 @@ func (c *collector) pace(ctx context.Context) {
 // allowedGarbage is given the size of the live heap, and of its part with pointers.
 //
 // Go's own pace lets the heap double. But a collection's work is in the pointers, and most of this heap has none: hash tables,
-// words and the bytes of strings. So the garbage may be twice the part with pointers. The rest doubles only while it is small, and
-// then grows by an eighth. Caches make no garbage, so they earn none.
+// words and the bytes of strings. So the garbage may be twice the part with pointers. The rest doubles only while it is
+// small, and then grows by an eighth. Caches make no garbage, so they earn none.
 func (c *collector) allowedGarbage(live, scanned int64) int64 {
 	working := live - int64(len(c.ballast))
 	if budget := c.budget.Load(); budget != nil {

@@ -35,8 +35,8 @@ func leadingWord(s string) uint64 {
 	return binary.BigEndian.Uint64(padded[:])
 }
 
-// around returns two places: the keys before the one are less than key, and those from the other on are greater. first is the least
-// key of the order.
+// around returns two places: the keys before the one are less than key, and those from the other on are greater. first is
+// the least key of the order.
 func (f fences) around(key, first string, rows int) (from, to int) {
 	shared, words := int(f[0]), f[1:]
 	if len(key) < shared || key[:shared] != first[:shared] {

@@ -100,7 +100,8 @@ func (f *segmentFile) writeOrder(name string, o *order, subject []uint64) error 
 	if err != nil {
 		return err
 	}
-	pieces := [][]byte{encoding.As[byte](subject), encoding.As[byte](o.filter), encoding.As[byte](o.fences), encoding.As[byte](o.rows)}
+	pieces := [][]byte{encoding.As[byte](subject), encoding.As[byte](o.filter), encoding.As[byte](o.fences),
+		encoding.As[byte](o.rows)}
 	_, err = file.WriteAt(appendFrame(fileHeader(orderMagic), fileHeaderSize, pieces...), 0)
 	return errors.Join(err, file.Close())
 }

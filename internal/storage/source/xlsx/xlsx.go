@@ -117,8 +117,9 @@ func checkNoOtherTable(ctx context.Context, file source.Blob, book *excelize.Fil
 			return err
 		}
 		if isTable(rows) {
-			return sqlerr.New(sqlerr.DataException, "workbook %q is ambiguous: its first sheet, %q, has at most one column, and %q has more",
-				file.Name, first, name).WithHint("Choose one with the option sheet of read_xlsx.")
+			const message = "workbook %q is ambiguous: its first sheet, %q, has at most one column, and %q has more"
+			return sqlerr.New(sqlerr.DataException, message, file.Name, first, name).
+				WithHint("Choose one with the option sheet of read_xlsx.")
 		}
 	}
 	return nil
