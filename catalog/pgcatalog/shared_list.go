@@ -7,7 +7,8 @@ import (
 	"github.com/penstockdb/penstock/catalog"
 )
 
-// sharedList keeps a list that depends only on the catalog's objects. Statements share it until those change, so none may alter it.
+// sharedList keeps a list that depends only on the catalog's objects. Statements share it until those change,
+// so none may alter it.
 type sharedList[T any] struct {
 	last atomic.Pointer[listVersion[T]]
 }

@@ -54,7 +54,7 @@ func (f *field) respan(mostWidths uint64) bool {
 	}
 	if f.span > 0 && lo > math.MinInt64/2 && hi < math.MaxInt64/2 {
 		f.sixteenths = min(max(4*f.sixteenths, 1), 16*mostWidths)
-		slack := (min(width/16, 1<<60/f.sixteenths)/step + 1) * f.sixteenths
+		slack := min((min(width/16, mostCodes/f.sixteenths)/step+1)*f.sixteenths, mostCodes/step)
 		// The side that has not been outgrown keeps its room, or keys that spread both ways would rebuild for each batch.
 		last := f.base + int64((f.span-1)*step)
 		lo = f.base

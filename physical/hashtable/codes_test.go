@@ -1,6 +1,10 @@
 package hashtable
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/penstockdb/penstock/internal/core/vector"
+)
 
 func TestKeysThatSpreadBothWaysCauseFewRebuilds(t *testing.T) {
 	var f field
@@ -25,6 +29,19 @@ func TestScatteredKeysGetLittleSlack(t *testing.T) {
 		f.widen(bounds[0], bounds[1])
 		if !f.covers() && !f.respan(1) || !f.covers() || f.span > 70_000 {
 			t.Fatalf("%+v does not fit the keys %v", f, bounds)
+		}
+	}
+}
+
+func TestSlackNeverOverflows(t *testing.T) {
+	for shift := 40; shift < 60; shift++ {
+		step := int64(1) << shift
+		f := field{found: vector.NewExactDivisor(uint64(step))}
+		for reach := step; reach > 0 && reach < 1<<62; reach += (reach/step/3 + 1) * step {
+			f.widen(-reach, reach)
+			if !f.covers() && f.respan(64) && !f.covers() {
+				t.Fatalf("%+v does not cover its keys", f)
+			}
 		}
 	}
 }

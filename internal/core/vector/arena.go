@@ -31,8 +31,8 @@ func (a *Arena) Copy(s string) string {
 	return unsafe.String(&a.chunk[start], len(s))
 }
 
-// CopyRun copies the first of some strings and those after it that adjoin it in memory, as a table's do, with one move. It returns
-// the copy and how many strings that holds. A run may by chance span two allocations, which the strings keep alive.
+// CopyRun copies the first of some strings and those after it that adjoin it in memory, as a table's do, with one move. It
+// returns the copy and how many strings that holds. A run may by chance span two allocations, which the strings keep alive.
 //
 //go:nocheckptr
 func (a *Arena) CopyRun(texts []string) (run string, n int) {
