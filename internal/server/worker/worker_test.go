@@ -93,6 +93,31 @@ func TestAWorkerRunsItsTask(t *testing.T) {
 	}
 }
 
+// aggregated adds a stage that groups the operator's rows by name, and calls an aggregate of their amounts.
+func aggregated(name string) func(*task.Task) {
+	return func(t *task.Task) {
+		call := task.Call{Name: name, Signature: []types.Type{types.Int8}, Args: t.Output[1:], Result: types.Int8}
+		t.Stages = append(t.Stages, task.Stage{Aggregate: &task.Aggregate{Keys: []int{2}, Calls: []task.Call{call}}})
+		t.Output = []task.Column{t.Output[0], {Number: 4, Type: types.Int8}}
+	}
+}
+
+func TestAWorkerAggregatesWhatItsOperatorGives(t *testing.T) {
+	var out bytes.Buffer
+	if err := run(t, input(t, []int64{3, 21, 5}, aggregated("max")), &out); err != nil {
+		t.Fatal(err)
+	}
+	out.Next(len(task.Greeting))
+	rows, err := arrowrows.NewReader(&out, columns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, err := rows.Next(vector.BatchSize)
+	if err != nil || b.Len != 1 || b.Cols[0].Value(0).Bytes != "A." || b.Cols[1].Value(0).Word != 42 {
+		t.Errorf("got %+v: %v", b, err)
+	}
+}
+
 func TestAWorkersFailureIsReported(t *testing.T) {
 	whole := input(t, []int64{1}, unchanged)
 	for want, in := range map[string][]byte{
@@ -100,6 +125,7 @@ func TestAWorkersFailureIsReported(t *testing.T) {
 		"55000 .* another version":          input(t, nil, func(t *task.Task) { t.Protocol++ }),
 		"55000 .* another doubled":          input(t, nil, func(t *task.Task) { t.Stages[0].Operator.Version = "2" }),
 		"55000 .* another tripled":          input(t, nil, func(t *task.Task) { t.Stages[0].Operator.Name = "tripled" }),
+		"55000 .* another largest":          input(t, nil, aggregated("largest")),
 		"08P01 the worker got no":           whole[:10],
 		"XX001 invalid Arrow stream":        whole[:len(whole)-12],
 	} {
