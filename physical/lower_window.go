@@ -35,7 +35,7 @@ func (l *lowerer) window(n *logical.Window, conds []logical.Expr, d demand) stag
 	input := l.compute(n.Input, in.items, d.filteredOn(logical.SetOf(n.PartitionBy...)).filters)
 	w.Sort = sortOf(input, keys)
 	ranks, dense := ranksKept(n, conds)
-	if ranks > 0 && (l.NoRuntimeFilters || l.keepsMostRows(n, ranks)) {
+	if l.NoRuntimeFilters || ranks > 1 && l.keepsMostRows(n, ranks) {
 		ranks = 0
 	}
 	if ranks > 0 {
@@ -60,9 +60,10 @@ func (l *lowerer) window(n *logical.Window, conds []logical.Expr, d demand) stag
 }
 
 // keepsMostRows reports whether the partitions are so many that dropping the rows of later ranks would cost more than it saves.
-// Each worker knows only its own rows, so it keeps several times as many as the result has.
+// Each worker knows only its own rows, so it keeps several times as many as the result has. Keeping only the first rank is cheap
+// enough to pay even then.
 func (l *lowerer) keepsMostRows(n *logical.Window, ranks int) bool {
-	const manyRows, keptPerResult = 1 << 18, 8
+	const manyRows, keptPerResult = 1 << 18, 5
 	keys := lists.Map(n.PartitionBy, func(c *logical.Column) logical.Expr { return c })
 	if slices.ContainsFunc(keys, func(key logical.Expr) bool { return l.analysis.Estimate(key, n.Input).Guessed }) {
 		return false

@@ -54,12 +54,13 @@ func TestWindowDropsLaterRanksOnlyWhereFewRowsStay(t *testing.T) {
 	conn := servertest.Start(t, penstock.Options{}).Connect()
 	conn.Run("CREATE TABLE t AS SELECT n, n % 10 few, n / 4 many FROM generate_series(0, 599999) n")
 	for _, by := range []struct {
-		column, count string
-		drops         bool
-	}{{"few", "30", true}, {"many", "450000", false}} {
-		query := "SELECT count(*) FROM (SELECT row_number() OVER (PARTITION BY " + by.column + " ORDER BY n) r FROM t) w WHERE r <= 3"
+		column, ranks, count string
+		drops                bool
+	}{{"few", "3", "30", true}, {"many", "3", "450000", false}, {"many", "1", "150000", true}} {
+		query := "SELECT count(*) FROM (SELECT row_number() OVER (PARTITION BY " + by.column + " ORDER BY n) r FROM t) w " +
+			"WHERE r <= " + by.ranks
 		conn.Expect(query, by.count)
-		if plan := conn.Run("EXPLAIN " + query); strings.Contains(plan, "Ranks Kept: 3") != by.drops {
+		if plan := conn.Run("EXPLAIN " + query); strings.Contains(plan, "Ranks Kept") != by.drops {
 			t.Errorf("the plan by %s is\n%s", by.column, plan)
 		}
 	}
