@@ -1,10 +1,11 @@
 package store
 
 import (
-	"encoding/binary"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/penstockdb/penstock/internal/core/stringset"
 )
 
 // fences narrows the search of an order, so that few keys have to be decoded. Its first word is the length of the prefix that all
@@ -24,15 +25,9 @@ func newFences(rows int, keyAt func(place int) string) fences {
 	}
 	f := append(make(fences, 0, fenceWords(rows)), uint64(shared))
 	for place := 0; place < rows; place += fenceRows {
-		f = append(f, leadingWord(keyAt(place)[shared:]))
+		f = append(f, stringset.LeadingWord(keyAt(place)[shared:]))
 	}
 	return f
-}
-
-func leadingWord(s string) uint64 {
-	var padded [8]byte
-	copy(padded[:], s)
-	return binary.BigEndian.Uint64(padded[:])
 }
 
 // around returns two places: the keys before the one are less than key, and those from the other on are greater. first is
@@ -42,7 +37,7 @@ func (f fences) around(key, first string, rows int) (from, to int) {
 	if len(key) < shared || key[:shared] != first[:shared] {
 		return 0, rows
 	}
-	word := leadingWord(key[shared:])
+	word := stringset.LeadingWord(key[shared:])
 	less, _ := slices.BinarySearch(words, word)
 	end := less
 	if less < len(words) && words[less] == word {

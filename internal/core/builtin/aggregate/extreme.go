@@ -1,13 +1,13 @@
 package aggregate
 
 import (
-	"encoding/binary"
 	"math"
 	"strings"
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
 	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
+	"github.com/penstockdb/penstock/internal/core/stringset"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/types/decimal"
 	"github.com/penstockdb/penstock/internal/core/vector"
@@ -134,10 +134,10 @@ func (e *textExtreme) UpdateFirst(n int, args []*vector.Vector) error {
 	v, state, flip := args[0], &e.of[0], uint64(-types.BoolWord(e.sign < 0))
 	best, found, bound := state.value.Bytes, state.set, uint64(0)
 	if found {
-		bound = leadingWord(best) ^ flip
+		bound = stringset.LeadingWord(best) ^ flip
 	}
 	for i, s := range v.Strings[:n] {
-		word := leadingWord(s) ^ flip
+		word := stringset.LeadingWord(s) ^ flip
 		if word >= bound && !v.IsNull(i) && (!found || strings.Compare(s, best) == e.sign) {
 			best, found, bound = s, true, word
 		}
@@ -146,20 +146,6 @@ func (e *textExtreme) UpdateFirst(n int, args []*vector.Vector) error {
 		e.add(0, types.BytesValue(best))
 	}
 	return nil
-}
-
-// leadingWord returns the first eight bytes of s from the highest down, filled up with zeros.
-func leadingWord(s string) (word uint64) {
-	if len(s) < 4 {
-		for i := range len(s) {
-			word |= uint64(s[i]) << (56 - 8*i)
-		}
-		return word
-	}
-	// Two reads that may overlap spare a branch on the length.
-	missing := (8 - len(s)) & ((len(s) - 8) >> 63)
-	first, second := binary.BigEndian.Uint32([]byte(s[:4])), binary.BigEndian.Uint32([]byte(s[4-missing:][:4]))
-	return uint64(first)<<32 | uint64(second)<<(8*missing&63)
 }
 
 // wordExtreme is min or max of words. Inverting the bits of a word reverses its order, so it always
