@@ -207,12 +207,13 @@ func Sum(words []int64) (sum int64, ok bool) {
 	if done > 0 {
 		var lanes [8]int64
 		sumAVX2(&lanes, &words[0], done)
-		sum += lanes[0] + lanes[1] + lanes[2] + lanes[3]
+		sum += lanes[0] + lanes[1] + lanes[2] + lanes[3] - int64(done)*sumBias
 		magnitude |= lanes[4] | lanes[5] | lanes[6] | lanes[7]
 	}
 	return sum, magnitude>>51 == 0
 }
 
+// sumBias makes the words that are small enough positive. The assembly adds them up with it.
 const sumBias = 1 << 50
 
 func sumGo(words []int64) (sum, magnitude int64) {

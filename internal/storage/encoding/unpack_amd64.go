@@ -11,6 +11,7 @@ import (
 // These take as many whole groups of eight as they can, and return the number of values done.
 
 // wordPlan moves eight packed deltas into 64-bit lanes. Each pair is loaded as the 16 bytes from its offset.
+// The offsets are all 0 if one load holds all eight.
 type wordPlan struct {
 	shuffle [64]byte
 	shift   [8]uint64
@@ -24,6 +25,9 @@ var wordPlans = func() (plans [maxPackedWidth + 1]wordPlan) {
 		plan.mask = 1<<width - 1
 		for lane := range 8 {
 			offset := lane &^ 1 * width >> 3
+			if width <= maxCodeWidth {
+				offset = 0
+			}
 			bit := lane*width - 8*offset
 			plan.offsets[lane/2], plan.shift[lane] = int64(offset), uint64(bit&7)
 			for b := range 8 {

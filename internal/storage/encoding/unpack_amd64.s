@@ -5,6 +5,15 @@
 // AHEAD is how many bytes early a chunk is fetched. The processor itself stops at the end of each page.
 #define AHEAD 2048
 
+// SPREAD moves the packed deltas of two registers into the lanes of Y0 and Y1.
+#define SPREAD(first, second) \
+	VPSHUFB Y2, first, Y0  \
+	VPSHUFB Y3, second, Y1 \
+	VPSRLVQ Y4, Y0, Y0     \
+	VPSRLVQ Y5, Y1, Y1     \
+	VPAND   Y6, Y0, Y0     \
+	VPAND   Y6, Y1, Y1
+
 // DELTAS leaves the eight deltas at SI in Y0 and Y1.
 #define DELTAS \
 	PREFETCHT0  AHEAD(SI)               \
@@ -12,12 +21,13 @@
 	VINSERTI128 $1, (SI)(R8*1), Y0, Y0  \
 	VMOVDQU     (SI)(R9*1), X1          \
 	VINSERTI128 $1, (SI)(R10*1), Y1, Y1 \
-	VPSHUFB     Y2, Y0, Y0              \
-	VPSHUFB     Y3, Y1, Y1              \
-	VPSRLVQ     Y4, Y0, Y0              \
-	VPSRLVQ     Y5, Y1, Y1              \
-	VPAND       Y6, Y0, Y0              \
-	VPAND       Y6, Y1, Y1
+	SPREAD(Y0, Y1)
+
+// NARROW_DELTAS is DELTAS for eight that lie within 16 bytes.
+#define NARROW_DELTAS \
+	PREFETCHT0     AHEAD(SI) \
+	VBROADCASTI128 (SI), Y11 \
+	SPREAD(Y11, Y11)
 
 // STORE adds the line in Y7, which rises by Y8 every four values, and moves on to the next group.
 #define STORE \
@@ -60,12 +70,24 @@ TEXT ·unpackAVX2(SB), NOSPLIT, $0-64
 	MOVQ         step+56(FP), AX
 	CMPQ         AX, $1
 	JNE          stepped
+	TESTQ        R10, R10
+	JZ           narrowGroup
+	PCALIGN      $64
 
 group:
 	DELTAS
 	STORE
 	DECQ DX
 	JNZ  group
+	VZEROUPPER
+	RET
+	PCALIGN $64
+
+narrowGroup:
+	NARROW_DELTAS
+	STORE
+	DECQ DX
+	JNZ  narrowGroup
 	VZEROUPPER
 	RET
 
