@@ -105,3 +105,14 @@ func containsAVX2(dst *int64, texts *string, n int, part *[maxPartBytes]byte, si
 
 //go:noescape
 func pickAscendingAVX2(dst, values unsafe.Pointer, rows *uint32, n int, size uintptr)
+
+//go:noescape
+func totalLengthAVX2(texts *string, n int) int
+
+//go:noescape
+func endsAVX2(ends *int32, texts *string, n int, first *byte) (adjoin, fits bool)
+
+// concatenateAVX2 stops before a block with an index past the last entry.
+//
+//go:noescape
+func concatenateAVX2(dst *byte, ends *int32, entries *byte, width, last int, index *uint32, n int) (done int)

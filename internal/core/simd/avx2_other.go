@@ -33,3 +33,6 @@ func floatKeysAVX2(dst *int64, floats *float64, n int)                     { pan
 func toFloatsAVX2(dst *float64, words *int64, n int) bool                  { panic(noAVX2) }
 func containsAVX2(*int64, *string, int, *[maxPartBytes]byte, int) int      { panic(noAVX2) }
 func pickAscendingAVX2(_, _ unsafe.Pointer, _ *uint32, _ int, _ uintptr)   { panic(noAVX2) }
+func totalLengthAVX2(texts *string, n int) int                             { panic(noAVX2) }
+func endsAVX2(*int32, *string, int, *byte) (bool, bool)                    { panic(noAVX2) }
+func concatenateAVX2(*byte, *int32, *byte, int, int, *uint32, int) int     { panic(noAVX2) }

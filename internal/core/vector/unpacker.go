@@ -19,8 +19,9 @@ type Unpacker struct {
 	constant string
 	decimals []decimal.Decimal
 
-	dense Nested
-	rows  []uint32
+	dense   Nested
+	offsets []int32
+	rows    []uint32
 }
 
 // Open returns the children of v, and the entry that each row shows. A NULL row shows an arbitrary one, which exists.
@@ -219,10 +220,15 @@ func (u *Unpacker) itemRows(nested *Nested, entries []uint32) []uint32 {
 
 // denseOffsets fills in the offsets and shapes of Dense. It reports whether the items are one range, and where that starts.
 func (u *Unpacker) denseOffsets(v *Vector, nested *Nested, entries []uint32) (first int, adjoin bool) {
-	offsets := Resize(u.dense.Offsets, v.Len+1)
+	u.offsets = Resize(u.offsets, v.Len+1)
+	offsets := u.offsets
 	u.dense.Offsets, offsets[0], adjoin = offsets, 0, true
 	if v.Valid == nil && nested.Shapes == nil && isRange(entries) {
 		own := nested.Offsets[entries[0]:][:len(offsets)]
+		if own[0] == 0 {
+			u.dense.Offsets = own
+			return 0, true
+		}
 		for i, offset := range own {
 			offsets[i] = offset - own[0]
 		}

@@ -1,5 +1,7 @@
 package vector
 
+import "github.com/penstockdb/penstock/internal/core/simd"
+
 // BatchBytes is the most bytes of strings that are copied or built in one step, unless one row has more.
 // A batch may show far more than it holds, as a join does when it repeats a wide row.
 const BatchBytes = 1 << 20
@@ -21,9 +23,7 @@ func (v *Vector) rangeBytes(from, to int) (bytes int) {
 	case v.pending:
 		bytes = v.nested.packedBytes(v.entries[from:to])
 	default:
-		for _, s := range v.Strings[from:to] {
-			bytes += len(s)
-		}
+		bytes = simd.TotalLength(v.Strings[from:to])
 	}
 	return bytes
 }

@@ -57,6 +57,7 @@ func appendNull(dictionary *vector.Vector) *vector.Vector {
 		return nil
 	}
 	longer := vector.NewBuilder(dictionary.Type)
+	longer.Reserve(dictionary.Len + 1)
 	longer.Append(dictionary)
 	longer.AppendValue(types.Null)
 	return longer.Finish()

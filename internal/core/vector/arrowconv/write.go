@@ -2,7 +2,6 @@ package arrowconv
 
 import (
 	"fmt"
-	"math"
 	"unsafe"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -26,8 +25,9 @@ type Writer struct {
 	schema    *arrow.Schema
 	columns   []types.Field
 	buffers   recycler[[]byte]
+	layouts   recycler[layout]
 	unpackers recycler[vector.Unpacker]
-	padded    recycler[vector.DictionaryCache[[]paddedString]]
+	padded    recycler[paddedEntries]
 }
 
 // recycler hands out the same values again after each reset, so that their memory serves many batches.
@@ -54,6 +54,7 @@ func NewWriter(schema *arrow.Schema, columns []types.Field) *Writer {
 // Record converts a batch of any length.
 func (w *Writer) Record(b *vector.Batch) (arrow.Record, error) {
 	w.buffers.reset()
+	w.layouts.reset()
 	w.unpackers.reset()
 	w.padded.reset()
 	arrays := make([]arrow.Array, len(w.columns))
@@ -77,37 +78,59 @@ func ToArrow(t types.Type, v *vector.Vector) (arrow.Array, error) {
 	return array.MakeFromData(data), nil
 }
 
+// layout holds the buffers of one array, which would otherwise take an allocation each. The first is for validity.
+type layout struct {
+	buffers  [3]memory.Buffer
+	pointers [3]*memory.Buffer
+}
+
+func (l *layout) set(i int, bytes []byte) {
+	l.buffers[i].Reset(bytes)
+	l.pointers[i] = &l.buffers[i]
+}
+
 func (w *Writer) data(t types.Type, dataType arrow.DataType, v *vector.Vector) (_ arrow.ArrayData, err error) {
-	var contents [][]byte
+	contents := make([][]byte, 2)
 	var children []arrow.ArrayData
 	switch dataType := dataType.(type) {
-	case arrow.NestedType:
-		contents, children, err = w.nested(t, dataType, v)
+	case *arrow.ListType:
+		contents = contents[:1]
+		contents[0], children, err = w.lists(t, dataType, v)
+	case *arrow.StructType:
+		contents = nil
+		children, err = w.structs(t, dataType, v)
 	case arrow.BinaryDataType:
-		contents, err = w.offsetsAndBytes(t, v)
+		contents[0], contents[1], err = w.offsetsAndBytes(t, v)
 	default:
-		contents = make([][]byte, 1)
+		contents = contents[:1]
 		contents[0], err = w.fixedWidth(t, dataType, v.Flat())
 	}
 	if err != nil {
 		return nil, err
 	}
-	buffers, nulls := []*memory.Buffer{nil}, 0
+	l, nulls := reused(w, &w.layouts), 0
+	l.pointers[0] = nil
 	if v.Valid != nil {
-		buffers[0], nulls = memory.NewBufferBytes(w.share(arrow.GetBytes(v.Valid))), v.Len-v.Valid.Count(v.Len)
+		l.set(0, w.share(arrow.GetBytes(v.Valid)))
+		nulls = v.Len - v.Valid.Count(v.Len)
 	}
-	for _, bytes := range contents {
-		buffers = append(buffers, memory.NewBufferBytes(bytes))
+	for i, bytes := range contents {
+		l.set(1+i, bytes)
 	}
-	return array.NewData(dataType, v.Len, buffers, children, nulls, 0), nil
+	return array.NewData(dataType, v.Len, l.pointers[:1+len(contents)], children, nulls, 0), nil
+}
+
+// reused returns a recycled value, unless each record is to have its own.
+func reused[T any](w *Writer, values *recycler[T]) *T {
+	if w.Copies {
+		return new(T)
+	}
+	return values.next()
 }
 
 // allocate returns n bytes with arbitrary contents.
 func (w *Writer) allocate(n int) []byte {
-	buffer := new([]byte)
-	if !w.Copies {
-		buffer = w.buffers.next()
-	}
+	buffer := reused(w, &w.buffers)
 	if cap(*buffer) < n {
 		// Go aligns a multiple of 16 bytes as the widest value needs.
 		*buffer = make([]byte, (n+cap(*buffer)/4+15)&^15)
@@ -127,19 +150,22 @@ func allocate[T arrow.FixedWidthType](w *Writer, n int) []T {
 	return arrow.GetData[T](w.allocate(n * int(unsafe.Sizeof(value))))
 }
 
-func (w *Writer) nested(
-	t types.Type, dataType arrow.NestedType, v *vector.Vector,
-) (contents [][]byte, children []arrow.ArrayData, err error) {
-	dense, fields := w.unpackers.next().Dense(v), t.Fields()
-	if t.IsArray() {
-		fields, contents = []types.Field{{Type: t.Elem()}}, [][]byte{w.share(arrow.GetBytes(dense.Offsets))}
-		err = dense.CheckLists()
+func (w *Writer) lists(t types.Type, dataType *arrow.ListType, v *vector.Vector) ([]byte, []arrow.ArrayData, error) {
+	dense := w.unpackers.next().Dense(v)
+	if err := dense.CheckLists(); err != nil {
+		return nil, nil, err
 	}
-	children = make([]arrow.ArrayData, len(fields))
-	for i := 0; i < len(fields) && err == nil; i++ {
-		children[i], err = w.data(fields[i].Type, dataType.Fields()[i].Type, dense.Children[i])
+	items, err := w.data(t.Elem(), dataType.Elem(), dense.Items())
+	return w.share(arrow.GetBytes(dense.Offsets)), []arrow.ArrayData{items}, err
+}
+
+func (w *Writer) structs(t types.Type, dataType *arrow.StructType, v *vector.Vector) (children []arrow.ArrayData, err error) {
+	dense := w.unpackers.next().Dense(v)
+	children = make([]arrow.ArrayData, len(dense.Children))
+	for i := 0; i < len(children) && err == nil; i++ {
+		children[i], err = w.data(t.Fields()[i].Type, dataType.Field(i).Type, dense.Children[i])
 	}
-	return contents, children, err
+	return children, err
 }
 
 func (w *Writer) fixedWidth(t types.Type, dataType arrow.DataType, v *vector.Vector) ([]byte, error) {
@@ -160,7 +186,7 @@ func (w *Writer) fixedWidth(t types.Type, dataType arrow.DataType, v *vector.Vec
 	case arrow.FLOAT32:
 		return arrow.GetBytes(castAll(allocate[float32](w, v.Len), v.Floats())), nil
 	case arrow.FIXED_SIZE_BINARY:
-		return w.uuids(v), nil
+		return w.uuids(v)
 	case arrow.DATE32:
 		return writeRows(w, t, v, func(i int) (int32, bool) { return datetime.ToUnixDays(v.Words[i]), true })
 	case arrow.TIMESTAMP:
@@ -219,135 +245,4 @@ func (w *Writer) decimals(t types.Type, v *vector.Vector) ([]byte, error) {
 		}
 		return decimal128.FromBigInt(d.Round(scale).Big()), true
 	})
-}
-
-func (w *Writer) uuids(v *vector.Vector) []byte {
-	width := types.UUID.Width()
-	if bytes, ok := adjoining(v.Strings, nil); ok && len(bytes) == width*v.Len {
-		return w.share(bytes)
-	}
-	bytes := w.allocate(width * v.Len)
-	for i, s := range v.Strings {
-		if v.IsNull(i) {
-			clear(bytes[i*width:][:width])
-		} else {
-			copy(bytes[i*width:], s)
-		}
-	}
-	return bytes
-}
-
-// isOwnText reports whether a value of t is held as the very bytes that Arrow takes.
-func isOwnText(t types.Type) bool {
-	return t.IsString() || t.Is(types.KindBytea) || t.Is(types.KindJSON)
-}
-
-var textSettings = types.DefaultSettings()
-
-func (w *Writer) offsetsAndBytes(t types.Type, v *vector.Vector) ([][]byte, error) {
-	offsets := allocate[int32](w, v.Len+1)
-	offsets[0] = 0
-	var bytes []byte
-	if entries, _ := w.padded.next().Get(v, padStrings); entries != nil && isOwnText(t) && !v.MayHaveNulls() && !w.Copies {
-		bytes = w.concatenateEntries(entries, v.Index, offsets[1:])
-	} else if isOwnText(t) {
-		bytes = w.concatenate(v.Flat(), offsets[1:])
-	} else {
-		for i := range v.Flat().Len {
-			if !v.IsNull(i) {
-				bytes = types.AppendText(bytes, t, v.Value(i), textSettings)
-			}
-			offsets[i+1] = int32(len(bytes))
-		}
-	}
-	if len(bytes) > math.MaxInt32 {
-		return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "a batch of strings is over Arrow's limit of 2 GB")
-	}
-	return [][]byte{arrow.GetBytes(offsets), bytes}, nil
-}
-
-// concatenate returns the strings of the rows that are not NULL, and fills in where each ends.
-func (w *Writer) concatenate(v *vector.Vector, ends []int32) []byte {
-	if !nullsAreEmpty(v) {
-		cleaned := vector.New(v.Type, v.Len)
-		for _, row := range v.Valid.Rows(v.Len) {
-			cleaned.Strings[row] = v.Strings[row]
-		}
-		v = cleaned
-	}
-	if bytes, ok := adjoining(v.Strings, ends); ok {
-		return w.share(bytes)
-	}
-	bytes, size := w.allocate(v.StringBytes()), 0
-	for i, s := range v.Strings {
-		if n := len(s); n >= 4 && n <= 8 {
-			// Two moves that overlap spare a call.
-			from := unsafe.Slice(unsafe.StringData(s), n)
-			*(*[4]byte)(bytes[size:]), *(*[4]byte)(bytes[size+n-4:]) = [4]byte(from), [4]byte(from[n-4:])
-		} else {
-			copy(bytes[size:], s)
-		}
-		size += len(s)
-		ends[i] = int32(size)
-	}
-	return bytes
-}
-
-// paddedString is a short string, then zeros, and its length in the last byte.
-type paddedString [16]byte
-
-// padStrings returns nil unless all the entries of a dictionary are short strings.
-func padStrings(dictionary *vector.Vector) []paddedString {
-	const last = len(paddedString{}) - 1
-	if dictionary.InWords || dictionary.Len > 1<<16 || dictionary.LongestString() > last {
-		return nil
-	}
-	entries := make([]paddedString, dictionary.Len)
-	for i, s := range dictionary.Strings {
-		entries[i][last] = byte(copy(entries[i][:], s))
-	}
-	return entries
-}
-
-// concatenateEntries is concatenate for the rows of a dictionary. Each takes one move, whose excess the next overwrites.
-func (w *Writer) concatenateEntries(entries []paddedString, index []uint32, ends []int32) []byte {
-	bytes, size := w.allocate(len(paddedString{})*len(index)), 0
-	for i, entry := range index {
-		s := &entries[entry]
-		*(*paddedString)(bytes[size:]) = *s
-		size += int(s[len(s)-1])
-		ends[i] = int32(size)
-	}
-	return bytes[:size:size]
-}
-
-// nullsAreEmpty reports whether the NULL rows have no bytes. What they have may be another row's, which must not be handed out.
-func nullsAreEmpty(v *vector.Vector) bool {
-	for i := 0; v.Valid != nil && i < v.Len; i++ {
-		if v.Strings[i] != "" && !v.Valid.Has(i) {
-			return false
-		}
-	}
-	return true
-}
-
-// adjoining returns the bytes of strings that lie end to end in memory, as those of a scan do, and fills in where each ends
-// unless ends is nil. They may by chance be separate allocations, so the result is valid only while the strings are held.
-//
-//go:nocheckptr
-func adjoining(strings []string, ends []int32) (bytes []byte, ok bool) {
-	var first *byte
-	size := 0
-	for i, s := range strings {
-		if size == 0 {
-			first = unsafe.StringData(s)
-		} else if uintptr(unsafe.Pointer(unsafe.StringData(s))) != uintptr(unsafe.Pointer(first))+uintptr(size) && s != "" {
-			return nil, false
-		}
-		size += len(s)
-		if ends != nil {
-			ends[i] = int32(size)
-		}
-	}
-	return unsafe.Slice(first, size), true
 }
