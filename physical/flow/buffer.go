@@ -216,7 +216,8 @@ type collector struct {
 func (c *collector) Push(b *vector.Batch) error {
 	if c.open == nil {
 		c.open = vector.NewBorrowingRows(c.buffer.Columns)
-		c.open.Reserve(min(c.lastRows+c.lastRows/8, chunkRows))
+		// The slice pools round this up to a power of two. More would double the memory of a chunk that is a whole morsel.
+		c.open.Reserve(min(c.lastRows, chunkRows))
 		c.chunks = append(c.chunks, &chunk{pipeline: c.pipeline, morsel: c.worker.morsel, rows: c.open})
 	}
 	c.open.Append(b)
