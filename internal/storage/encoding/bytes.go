@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"unsafe"
+
+	"github.com/penstockdb/penstock/internal/core/vector"
 )
 
 // As reinterprets aligned, little-endian memory.
@@ -29,6 +31,15 @@ type writer struct {
 	last   []byte
 	// size is the length so far, and leastSize what the chunk must reach for the sake of overread.
 	size, leastSize int
+	// borrowed goes back to the pool once the chunk is finished.
+	borrowed [][]int64
+}
+
+// scratch returns n words with arbitrary contents, which are valid until finish.
+func (w *writer) scratch(n int) []int64 {
+	words := vector.PooledWords.Take(n)
+	w.borrowed = append(w.borrowed, words)
+	return words
 }
 
 func (w *writer) int64(n int64) {
@@ -67,6 +78,9 @@ func (w *writer) finish() []byte {
 		at += copy(data[at:], piece)
 	}
 	copy(data[at:], w.last)
+	for _, words := range w.borrowed {
+		vector.PooledWords.Give(words)
+	}
 	return data
 }
 

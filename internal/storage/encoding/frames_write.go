@@ -57,12 +57,16 @@ func planFrames(values []int64) *framePlan {
 func (p *framePlan) divide() {
 	const probes, leastStep = 64, 4
 	values := p.units
-	lo, _ := simd.MinMax(values)
 	var step uint64
 	for i := range probes {
-		step = vector.GCD(step, uint64(values[(len(values)-1)*i/(probes-1)]-lo))
+		probe := values[(len(values)-1)*i/(probes-1)]
+		step = vector.GCD(step, uint64(max(probe, values[0])-min(probe, values[0])))
 	}
-	if step < leastStep {
+	if step > 0 && step < leastStep {
+		return
+	}
+	lo, _ := simd.MinMax(values)
+	if step = vector.GCD(step, uint64(values[0]-lo)); step < leastStep {
 		return
 	}
 	units := make([]int64, len(values))
@@ -127,7 +131,7 @@ func (w *writer) writeFrames(p *framePlan) {
 	}
 	packed := As[byte](p.units)
 	if p.framedBits > 0 || p.whole.width < 64 {
-		packed = Aligned(size)
+		packed = As[byte](w.scratch(size / 8))
 		for i := range list {
 			pack(As[uint64](packed[list[i].start:]), unitsOf(i), list[i])
 		}

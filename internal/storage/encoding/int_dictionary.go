@@ -22,8 +22,9 @@ func (w *writer) tryDictionary(values []int64, frameBits float64) bool {
 	}
 	// A slot holds a code plus one.
 	var slots [1 << intSlotBits]uint16
-	var entries, codes []int64
-	for _, value := range values {
+	var entries []int64
+	codes := w.scratch(len(values))
+	for i, value := range values {
 		slot := uint64(value) * 0x9e3779b97f4a7c15 >> (64 - intSlotBits)
 		for slots[slot] != 0 && entries[slots[slot]-1] != value {
 			slot = (slot + 1) % uint64(len(slots))
@@ -36,7 +37,7 @@ func (w *writer) tryDictionary(values []int64, frameBits float64) bool {
 				return false
 			}
 		}
-		codes = append(codes, int64(slots[slot]-1))
+		codes[i] = int64(slots[slot] - 1)
 	}
 	w.ints(dictionaryInts, len(entries))
 	w.aligned(As[byte](entries))

@@ -3,6 +3,8 @@ package encoding
 import (
 	"slices"
 	"sort"
+
+	"github.com/penstockdb/penstock/internal/core/types"
 )
 
 // runs is integers that repeat, each kept once with the place where its run starts.
@@ -22,14 +24,18 @@ func (w *writer) tryRuns(values []int64, bits float64) bool {
 		return false
 	}
 	// A run takes its start, and a value that may be a whole word.
-	most := min(len(values)/minRunLength, int(bits/2/(17+bits/float64(len(values)))))
-	distinct, starts := []int64{values[0]}, []int64{0}
-	for i := 1; i < len(values); i++ {
-		if values[i] != values[i-1] {
-			distinct, starts = append(distinct, values[i]), append(starts, int64(i))
-			if len(distinct) > most {
-				return false
-			}
+	most := max(min(len(values)/minRunLength, int(bits/2/(17+bits/float64(len(values))))), 1)
+	count := 1
+	for i := 1; i < len(values) && count <= most; i++ {
+		count += int(types.BoolWord(values[i] != values[i-1]))
+	}
+	if count > most {
+		return false
+	}
+	distinct, starts := make([]int64, 0, count), make([]int64, 0, count+1)
+	for i, value := range values {
+		if i == 0 || value != values[i-1] {
+			distinct, starts = append(distinct, value), append(starts, int64(i))
 		}
 	}
 	w.ints(runInts, len(distinct))

@@ -34,6 +34,23 @@ func (s *Sketch) addWords(words []int64) {
 	}
 }
 
+// addWordsWithin is addWords for words from lo to hi. Where many must be equal, it hashes each value once.
+func (s *Sketch) addWordsWithin(words []int64, lo, hi int64) {
+	if uint64(hi-lo) >= uint64(len(words)/4) {
+		s.addWords(words)
+		return
+	}
+	seen := make([]bool, hi-lo+1)
+	for _, word := range words {
+		seen[word-lo] = true
+	}
+	for i := range seen {
+		if seen[i] {
+			s.addWords([]int64{lo + int64(i)})
+		}
+	}
+}
+
 func (s *Sketch) addString(value string) { s.add(xxh3.HashString(value)) }
 
 // Merge adds the values of another sketch.

@@ -166,7 +166,7 @@ func (b *stringBuilder) encodeDictionary(w *writer, options Options) {
 			entries.Add(b.entries.At(old))
 		}
 	}
-	recode, codes := make([]int64, n+1), make([]int64, b.rows)
+	recode, codes := make([]int64, n+1), w.scratch(b.rows)
 	for code, old := range append(order, n) {
 		recode[old] = int64(code)
 	}

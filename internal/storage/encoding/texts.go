@@ -43,8 +43,8 @@ func (w *writer) writeTexts(list *stringset.List, compress bool) {
 	if compress && len(text) >= minCompressedBytes {
 		c := compressors.Get().(*compressor)
 		defer compressors.Put(c)
-		if share := c.train(text); share <= maxCompressedShare {
-			w.writeCompressed(c, text, offsets, share)
+		if c.train(text) <= maxCompressedShare {
+			w.writeCompressed(c, text, offsets)
 			return
 		}
 	}
@@ -52,20 +52,14 @@ func (w *writer) writeTexts(list *stringset.List, compress bool) {
 	w.bytes(text)
 }
 
-func (w *writer) writeCompressed(c *compressor, text []byte, offsets []int64, share float64) {
+func (w *writer) writeCompressed(c *compressor, text []byte, offsets []int64) {
 	n := len(offsets) - 1
 	shift := min(max(bits.Len(uint(blockBytes*n/len(text)))-1, 0), maxBlockShift)
-	codes, starts := make([]byte, 0, int(1.1*share*float64(len(text)))), make([]int64, 1, n>>shift+2)
-	block := func(first int) []byte { return text[offsets[min(first, n)]:offsets[min(first+1<<shift, n)]] }
-	var next []byte
-	for first := 0; first < n; first += 2 << shift {
-		codes, next = c.compressTwo(codes, next[:0], block(first), block(first+1<<shift))
-		starts = append(starts, int64(len(codes)))
-		if first+1<<shift < n {
-			codes = append(codes, next...)
-			starts = append(starts, int64(len(codes)))
-		}
+	bounds := make([]int64, 0, n>>shift+2)
+	for first := 0; first < n; first += 1 << shift {
+		bounds = append(bounds, offsets[first])
 	}
+	codes, starts := c.compress(text, append(bounds, offsets[n]))
 	w.ints(shift + 1)
 	w.writeSymbols(&c.symbolTable)
 	w.writeInts(starts)

@@ -85,13 +85,13 @@ func (b wordBuilder) encode(w *writer, options Options) Summary {
 		return s
 	}
 	lo, hi := simd.MinMax(v.Words)
+	if s.Sketch != nil {
+		s.Sketch.addWordsWithin(v.Words, lo, hi)
+	}
 	if v.Type.IsFloat() {
 		lo, hi = floatBounds(v.Floats())
 	}
 	s.Min, s.Max = boxWord(v.Type, lo, v.Scale), boxWord(v.Type, hi, v.Scale)
-	if s.Sketch != nil {
-		s.Sketch.addWords(v.Words)
-	}
 	return s
 }
 
