@@ -21,38 +21,17 @@ type symbolTable struct {
 
 // decode writes the text of some codes to dst, whose last maxSymbolBytes are spare.
 func (t *symbolTable) decode(dst, codes []byte) {
-	out, end, base := 0, len(dst)-maxSymbolBytes, unsafe.Pointer(unsafe.SliceData(dst))
-	put := func(code byte) {
-		*(*uint64)(unsafe.Add(base, out)) = t.words[code]
+	out, read := t.decodeGroups(dst, codes)
+	for end := len(dst) - maxSymbolBytes; read < len(codes) && out < end; read++ {
+		code := codes[read]
+		binary.LittleEndian.PutUint64(dst[out:], t.words[code])
 		out += int(t.lengths[code])
-	}
-	for len(codes) > 0 && out < end {
-		// Eight codes without an escape need no test between them.
-		for len(codes) >= 8 && out+8*maxSymbolBytes <= end && !hasEscape(binary.LittleEndian.Uint64(codes)) {
-			put(codes[0])
-			put(codes[1])
-			put(codes[2])
-			put(codes[3])
-			put(codes[4])
-			put(codes[5])
-			put(codes[6])
-			put(codes[7])
-			codes = codes[8:]
-		}
-		for len(codes) > 0 && out < end {
-			code := codes[0]
-			put(code)
-			codes = codes[1:]
-			if code == escape && len(codes) > 0 {
-				dst[out-1], codes = codes[0], codes[1:]
-				break
-			}
+		if code == escape && read+1 < len(codes) {
+			read++
+			dst[out-1] = codes[read]
 		}
 	}
 }
-
-// hasEscape reports whether any byte of a word has all its bits set.
-func hasEscape(codes uint64) bool { return (^codes-0x0101010101010101)&codes&0x8080808080808080 != 0 }
 
 func (w *writer) writeSymbols(t *symbolTable) {
 	w.aligned(slices.Clone(unsafe.Slice((*byte)(unsafe.Pointer(t)), unsafe.Sizeof(*t))))

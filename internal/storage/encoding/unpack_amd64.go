@@ -130,3 +130,21 @@ func divideGroups(words []int64, divisor float64, single bool) int {
 	divideAVX2(&words[0], groups, divisor, single)
 	return 8 * groups
 }
+
+//go:noescape
+func decodeSymbols(dst *byte, room int, codes *byte, count int, table *symbolTable) (written, read int)
+
+// decodeGroups decodes eight codes at a time, while dst has room for that many of the longest symbols.
+func (t *symbolTable) decodeGroups(dst, codes []byte) (written, read int) {
+	// The assembly cannot be preempted, so it takes a part at a time.
+	const mostCodes = 64 << 10
+	for read < len(codes) && written < len(dst) {
+		left := len(codes) - read
+		bytes, n := decodeSymbols(&dst[written], len(dst)-written, &codes[read], min(left, mostCodes), t)
+		written, read = written+bytes, read+n
+		if n == 0 || left <= mostCodes {
+			break
+		}
+	}
+	return written, read
+}
