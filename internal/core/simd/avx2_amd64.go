@@ -116,3 +116,8 @@ func endsAVX2(ends *int32, texts *string, n int, first *byte) (adjoin, fits bool
 //
 //go:noescape
 func concatenateAVX2(dst *byte, ends *int32, entries *byte, width, last int, index *uint32, n int) (done int)
+
+// flipCaseAVX2 takes a positive multiple of byteBlock.
+//
+//go:noescape
+func flipCaseAVX2(dst, text *byte, n int, first byte) (allASCII bool)

@@ -36,3 +36,4 @@ func pickAscendingAVX2(_, _ unsafe.Pointer, _ *uint32, _ int, _ uintptr)   { pan
 func totalLengthAVX2(texts *string, n int) int                             { panic(noAVX2) }
 func endsAVX2(*int32, *string, int, *byte) (bool, bool)                    { panic(noAVX2) }
 func concatenateAVX2(*byte, *int32, *byte, int, int, *uint32, int) int     { panic(noAVX2) }
+func flipCaseAVX2(dst, text *byte, n int, first byte) bool                 { panic(noAVX2) }

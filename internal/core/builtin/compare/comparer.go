@@ -78,7 +78,7 @@ func (c *Comparer) selectValues(op builtin.Comparison, a, b *vector.Vector) []ui
 	if x, y, ok := c.alignWords(a, b); ok {
 		rows = selectWords(c.rows, op, x, y, b.Constant)
 	} else if (c.t.IsPlain() || c.left != nil) && (op == builtin.Equal || op == builtin.NotEqual) {
-		rows = selectEqualStrings(c.rows, a.Strings, b.Strings, op == builtin.Equal)
+		rows = selectEqualStrings(c.rows, a.Strings, b.Strings, op == builtin.Equal, b.Constant)
 	} else if c.t.IsPlain() || c.left != nil {
 		rows = selectOrderedStrings(c.rows, a.Strings, b.Strings, outcomesOf(op))
 	} else {
@@ -189,9 +189,17 @@ func WordRange(op builtin.Comparison, bound int64) (lo, hi int64) {
 	}
 }
 
-func selectEqualStrings(dst []uint32, a, b []string, want bool) []uint32 {
+func selectEqualStrings(dst []uint32, a, b []string, want, constant bool) []uint32 {
 	n := 0
 	b = b[:len(a)]
+	if constant && len(b) > 0 && b[0] == "" {
+		// The general loop branches on the lengths, which here are as hard to predict as the result.
+		for i, s := range a {
+			dst[n] = uint32(i)
+			n += int(types.BoolWord(s == "" == want))
+		}
+		return dst[:n]
+	}
 	for i, s := range a {
 		dst[n] = uint32(i)
 		n += int(types.BoolWord(s == b[i] == want))

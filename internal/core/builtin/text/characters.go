@@ -3,10 +3,10 @@ package text
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
-	"unicode"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/penstockdb/penstock/internal/core/simd"
 )
 
 // Text is valid UTF-8, so its characters are the bytes that do not continue another. These loops take eight at a time.
@@ -72,40 +72,7 @@ func lastChars(s string, n int) int {
 	return offset
 }
 
-func isASCII(s string) bool {
-	var seen uint64
-	for ; len(s) >= 8; s = s[8:] {
-		seen |= binary.LittleEndian.Uint64(asBytes(s))
-	}
-	for _, c := range asBytes(s) {
-		seen |= uint64(c)
-	}
-	return seen&highBits == 0
-}
-
-// flipASCII appends s with the other case for the 26 letters that start at first, and reports whether s is all ASCII.
-func flipASCII(dst []byte, s string, first byte) (_ []byte, allASCII bool) {
-	const ones = highBits >> 7
-	dst = slices.Grow(dst, len(s))
-	size := len(s)
-	flipped, seen := dst[len(dst):len(dst)+size], uint64(0)
-	low, high := uint64(0x80-first)*ones, uint64(0x80-first-26)*ones
-	for len(s) >= 8 && len(flipped) >= 8 {
-		word := binary.LittleEndian.Uint64(asBytes(s))
-		ascii := word &^ highBits
-		letters := (ascii + low) &^ (ascii + high) &^ word & highBits
-		binary.LittleEndian.PutUint64(flipped, word^letters>>2)
-		s, flipped, seen = s[8:], flipped[8:], seen|word
-	}
-	for i, c := range asBytes(s) {
-		seen |= uint64(c)
-		if c-first < 26 {
-			c ^= 0x20
-		}
-		flipped[i] = c
-	}
-	return dst[:len(dst)+size], seen&highBits == 0
-}
+func isASCII(s string) bool { return simd.ASCIIPrefix(asBytes(s)) == len(s) }
 
 // replaceByte appends s with one byte in the place of another.
 func replaceByte(dst []byte, s string, old, replacement byte) []byte {
@@ -124,27 +91,6 @@ func replaceByte(dst []byte, s string, old, replacement byte) []byte {
 	}
 	return dst
 }
-
-// appendCase maps each character to one other, so ß has no upper case.
-func appendCase(dst []byte, s string, to int, asciiFrom byte) []byte {
-	if flipped, allASCII := flipASCII(dst, s, asciiFrom); allASCII {
-		return flipped
-	}
-	for _, c := range s {
-		switch {
-		case c >= utf8.RuneSelf:
-			c = unicode.To(to, c)
-		case byte(c)-asciiFrom < 26:
-			c ^= 0x20
-		}
-		dst = utf8.AppendRune(dst, c)
-	}
-	return dst
-}
-
-func appendLower(dst []byte, s string) []byte { return appendCase(dst, s, unicode.LowerCase, 'A') }
-
-func appendUpper(dst []byte, s string) []byte { return appendCase(dst, s, unicode.UpperCase, 'a') }
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 

@@ -18,8 +18,8 @@ import (
 func editFunctions() []builtin.Function {
 	withFill := builtin.Args(types.Text, types.Int4, types.Text)
 	functions := []builtin.Function{
-		builtin.Total("lower", oneText, types.Text, casing(appendLower, 'A')),
-		builtin.Total("upper", oneText, types.Text, casing(appendUpper, 'a')),
+		builtin.Total("lower", oneText, types.Text, casing(lowerCase)),
+		builtin.Total("upper", oneText, types.Text, casing(upperCase)),
 		builtin.Total("initcap", oneText, types.Text, converting(initcap)),
 		builtin.Total("reverse", oneText, types.Text, converting(reverse)),
 		builtin.Total("translate", threeTexts, types.Text, translate),
@@ -41,51 +41,6 @@ func editFunctions() []builtin.Function {
 			builtin.Partial("overlay", builtin.Args(t, t, types.Int4, types.Int4), t, overlay))
 	}
 	return functions
-}
-
-// casing changes the case of a whole batch in one buffer, and then redoes the rows that are not ASCII.
-//
-//go:noinline
-func casing(appendCased func([]byte, string) []byte, asciiFrom byte) builtin.Scalar {
-	return func(call *builtin.Call) builtin.Kernel {
-		var cased []byte
-		return func(out *vector.Vector, args []*vector.Vector) error {
-			buf := concatenate(out, args[0].Strings)
-			if err := call.Meter.Add(len(buf)); err != nil {
-				return err
-			}
-			if _, allASCII := flipASCII(buf[:0], vector.AsString(buf), asciiFrom); allASCII {
-				return nil
-			}
-			for i, s := range out.Strings {
-				if !isASCII(s) {
-					cased = appendCased(cased[:0], s)
-					out.SetBytes(i, cased)
-					if err := types.CheckLength(len(cased)); err != nil {
-						return err
-					}
-				}
-			}
-			return nil
-		}
-	}
-}
-
-// concatenate copies the rows that are not NULL in out into a buffer, side by side, and points out's strings at the copies.
-func concatenate(out *vector.Vector, rows []string) []byte {
-	size := 0
-	for i, s := range rows {
-		if out.IsNull(i) {
-			s = ""
-		}
-		out.Strings[i], size = s, size+len(s)
-	}
-	buf := make([]byte, 0, size)
-	for i, s := range out.Strings {
-		buf = append(buf, s...)
-		out.Strings[i] = vector.AsString(buf[len(buf)-len(s):])
-	}
-	return buf
 }
 
 func initcap(dst []byte, s string) ([]byte, error) {

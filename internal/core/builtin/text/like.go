@@ -69,6 +69,7 @@ func like(u unit, foldCase, negated bool) builtin.Scalar {
 	return func(call *builtin.Call) builtin.Kernel {
 		var source string
 		var folded []byte
+		var folder folder
 		p := u.compileLike(call.Context, source)
 		use := func(pattern string) {
 			if pattern == source {
@@ -76,21 +77,28 @@ func like(u unit, foldCase, negated bool) builtin.Scalar {
 			}
 			source = strings.Clone(pattern)
 			if foldCase {
-				p = u.compileLike(call.Context, string(appendLower(nil, source)))
+				p = u.compileLike(call.Context, string(lowerCase.append(nil, source)))
 			} else {
 				p = u.compileLike(call.Context, source)
 			}
 		}
-		return func(out *vector.Vector, args []*vector.Vector) error {
+		return func(out *vector.Vector, args []*vector.Vector) (err error) {
+			// A batch of wide rows is folded one row at a time, so that it is not copied whole.
+			texts, foldsRows := args[0].Strings, foldCase && args[0].StringBytes() > vector.BatchBytes
+			if foldCase && !foldsRows {
+				if texts, err = folder.fold(args[0]); err != nil {
+					return err
+				}
+			}
 			patterns, varies, screened := args[1].Strings, !args[1].Constant, false
 			if !varies && out.Len > 0 && !args[1].IsNull(0) {
 				use(patterns[0])
-				screened = !foldCase && p.required != ""
+				screened = !foldsRows && p.required != ""
 			}
 			if screened {
-				simd.Contains(out.Words, args[0].Strings, p.required)
+				simd.Contains(out.Words, texts, p.required)
 			}
-			for i, s := range args[0].Strings {
+			for i, s := range texts {
 				if screened && (out.Words[i] == 0 || p.isOnlyRequired) {
 					out.Words[i] ^= types.BoolWord(negated)
 					continue
@@ -101,8 +109,8 @@ func like(u unit, foldCase, negated bool) builtin.Scalar {
 				if varies {
 					use(patterns[i])
 				}
-				if foldCase {
-					folded = appendLower(folded[:0], s)
+				if foldsRows {
+					folded = lowerCase.append(folded[:0], s)
 					s = vector.AsString(folded)
 				}
 				matched := p.match(s)

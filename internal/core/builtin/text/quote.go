@@ -66,7 +66,7 @@ func cutName(s string) (name, rest string) {
 			end > 0 && (isDigit(s[end]) || s[end] == '$')) {
 			end++
 		}
-		lower, _ := flipASCII(nil, s[:end], 'A')
+		lower, _ := lowerCase.appendASCII(nil, s[:end])
 		return string(lower), s[end:]
 	}
 	for end := 1; end < len(s); end++ {

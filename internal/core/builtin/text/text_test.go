@@ -48,7 +48,7 @@ func TestWordLoopsAgreeWithRunes(t *testing.T) {
 			s[lastChars(s, n):] != string(runes[len(runes)-n:]) {
 			t.Fatalf("%q is cut wrongly at %d", s, n)
 		}
-		if got := string(appendLower(nil, s)); got != strings.ToLower(s) {
+		if got := string(lowerCase.append(nil, s)); got != strings.ToLower(s) {
 			t.Fatalf("lower(%q) = %q", s, got)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"unicode/utf8"
 
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/sqlerr"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/vector"
@@ -212,17 +213,5 @@ func isPlainText(values []byte, ends []uint32, gap uint32) bool {
 		}
 		zeros, start = zeros+3, ends[i]
 	}
-	return bytes.Count(values, []byte{0}) == zeros && (isASCII(values) || gap > 0 && utf8.Valid(values))
-}
-
-func isASCII(b []byte) bool {
-	var seen uint64
-	for ; len(b) >= 32; b = b[32:] {
-		seen |= binary.LittleEndian.Uint64(b) | binary.LittleEndian.Uint64(b[8:]) |
-			binary.LittleEndian.Uint64(b[16:]) | binary.LittleEndian.Uint64(b[24:])
-	}
-	for _, c := range b {
-		seen |= uint64(c)
-	}
-	return seen&0x8080808080808080 == 0
+	return bytes.Count(values, []byte{0}) == zeros && (simd.ASCIIPrefix(values) == len(values) || gap > 0 && utf8.Valid(values))
 }
