@@ -165,9 +165,16 @@ func (m *modification) write(b *vector.Batch) error {
 // that a MERGE only deletes.
 func (m *modification) claim(b *vector.Batch) (*vector.Batch, error) {
 	ids := b.Cols[m.Layout.Position(m.RowID)].Flat()
-	m.fresh = m.fresh[:0]
-	for row, id := range ids.Words[:b.Len] {
-		partition := m.OldPartition
+	first := 0
+	if ids.Valid == nil && m.onlyDeletes() {
+		first = m.tables[0].deleted.AddWhileNew(ids.Words[:b.Len])
+	}
+	if first == b.Len {
+		return b, nil
+	}
+	m.fresh = append(m.fresh[:0], vector.AllRows(first)...)
+	for row := first; row < b.Len; row++ {
+		id, partition := ids.Words[row], m.OldPartition
 		if ids.IsNull(row) {
 			partition = m.NewPartition
 		}
@@ -205,6 +212,12 @@ func (m *modification) claim(b *vector.Batch) (*vector.Batch, error) {
 		return b, nil
 	}
 	return m.selector.Select(b, m.fresh), nil
+}
+
+// onlyDeletes reports whether all there is to claiming a row for the first time is to note it as deleted.
+func (m *modification) onlyDeletes() bool {
+	return m.OldPartition == nil && m.NewPartition == nil && m.Deletes == nil && m.Statement.done == 0 &&
+		!m.tables[0].onlyChosen && !m.tables[0].tracks
 }
 
 // move returns the partition of a new row, and the row that it replaces there. One that comes from another replaces none.

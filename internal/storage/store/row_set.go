@@ -245,7 +245,27 @@ type RowSetBuilder struct {
 }
 
 // Add adds a row, and reports whether it is new.
-func (s *RowSetBuilder) Add(id RowID) bool {
+func (s *RowSetBuilder) Add(id RowID) bool { return s.AddWhileNew([]RowID{id}) == 1 }
+
+// AddWhileNew adds rows up to the first that the set has already, and returns how many.
+func (s *RowSetBuilder) AddWhileNew(ids []RowID) (n int) {
+	for n < len(ids) {
+		// The bits of neighbouring rows are gathered in a register, since each store would wait for the one before.
+		b, from, group := s.blockOf(ids[n]), n, ids[n]>>6
+		stored := &b.bits[(ids[n]-b.first)>>6]
+		word := *stored
+		for ; n < len(ids) && ids[n]>>6 == group && word>>(ids[n]&63)&1 == 0; n++ {
+			word |= 1 << (ids[n] & 63)
+		}
+		if n == from {
+			break
+		}
+		*stored, b.count = word, b.count+n-from
+	}
+	return n
+}
+
+func (s *RowSetBuilder) blockOf(id RowID) *rowBlock {
 	if first := id &^ (blockRows - 1); s.places == nil || s.blocks[s.last].first != first {
 		var known bool
 		s.last, known = s.places[first]
@@ -257,13 +277,7 @@ func (s *RowSetBuilder) Add(id RowID) bool {
 			s.places[first] = s.last
 		}
 	}
-	b := &s.blocks[s.last]
-	if b.bitmap().Has(int(id - b.first)) {
-		return false
-	}
-	b.bitmap().Set(int(id - b.first))
-	b.count++
-	return true
+	return &s.blocks[s.last]
 }
 
 // Finish returns the set. The builder must not be used afterwards.

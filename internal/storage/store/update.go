@@ -6,6 +6,7 @@ import (
 
 	"github.com/penstockdb/penstock/internal/core/lists"
 	"github.com/penstockdb/penstock/internal/core/memory"
+	"github.com/penstockdb/penstock/internal/core/simd"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/vector"
 	"github.com/penstockdb/penstock/internal/storage/encoding"
@@ -89,25 +90,35 @@ func (u *Updater) take(ids []RowID, values *vector.Batch) error {
 
 func (p *pendingUpdate) size() int64 { return p.values.Size() + int64(4*len(p.offsets)) }
 
+func (p *pendingUpdate) release() {
+	vector.PooledRows.Give(p.offsets)
+	for _, column := range p.values.Cols {
+		column.Release()
+	}
+}
+
 // sortOut gives each row to the pending update of its segment.
 func (u *Updater) sortOut(ids []RowID) {
-	var p *pendingUpdate
-	var first, end RowID
 	u.touched = u.touched[:0]
-	for row, id := range ids {
-		if id < first || id >= end {
-			segment := u.table.partOf(id)
-			p, first, end = u.pending[segment], u.table.parts[segment].first, u.table.parts[segment].end()
-			if p == nil {
-				p = &pendingUpdate{segment: segment, values: vector.NewRows(u.assignedTypes)}
-				u.pending[segment] = p
-			}
-			if len(p.rows) == 0 {
-				u.touched = append(u.touched, p)
-			}
+	for from, to := 0, 0; from < len(ids); from = to {
+		segment := u.table.partOf(ids[from])
+		p, first, end := u.pending[segment], u.table.parts[segment].first, u.table.parts[segment].end()
+		if p == nil {
+			p = &pendingUpdate{segment: segment, values: vector.NewBorrowingRows(u.assignedTypes)}
+			u.pending[segment] = p
 		}
-		p.rows, p.offsets = append(p.rows, uint32(row)), append(p.offsets, uint32(id-first))
-		u.outOfOrder, u.last = u.outOfOrder || id < u.last, id
+		if len(p.rows) == 0 {
+			u.touched = append(u.touched, p)
+		}
+		for to = from + 1; to < len(ids) && ids[to] >= first && ids[to] < end; {
+			to++
+		}
+		n := len(p.offsets)
+		p.rows, p.offsets = append(p.rows, vector.AllRows(to)[from:]...), vector.PooledRows.Grow(p.offsets, n+to-from)
+		simd.Distances(p.offsets[n:], ids[from:to], first)
+	}
+	if len(ids) > 0 {
+		u.outOfOrder, u.last = u.outOfOrder || ids[0] < u.last || !slices.IsSorted(ids), ids[len(ids)-1]
 	}
 }
 
@@ -163,7 +174,9 @@ func (u *Updater) copyRows(old part, p *pendingUpdate) error {
 
 // share returns a segment with new chunks for the assigned columns, and the old one's for the others.
 func (u *Updater) share(old *Segment, p *pendingUpdate) (*Segment, error) {
-	places := make([]uint32, old.rows)
+	defer p.release()
+	places := vector.PooledRows.Take(old.rows)
+	defer vector.PooledRows.Give(places)
 	vector.Fill(places, vector.NoRow)
 	for place, row := range p.offsets {
 		places[row] = uint32(place)
