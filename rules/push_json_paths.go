@@ -20,7 +20,7 @@ import (
 //
 //	Filter((ev -> 'user' ->> 'id')::bigint > 7, Scan(ev)) → Filter(id > 7, Scan(ev, ev.user.id AS id))
 //
-// Not for a path that ends in ->, which tells JSON's null from a missing key. The path is read below joins and
+// A path that ends in -> needs a scan that can tell JSON's null from a missing key. The path is read below joins and
 // filters, for rows that they would have dropped; that is safe, since reading it cannot fail.
 func pushJSONPaths(o *rewrite.Context, root logical.Node) logical.Node {
 	p := pathPusher{Context: o, scans: map[logical.ColID]*logical.Scan{}, added: map[pathKey]*logical.Column{},
@@ -147,12 +147,12 @@ func (p pathPusher) rewriteExpr(e logical.Expr, read func(pathUse) logical.Expr)
 		use.Type = types.Text
 		return read(use)
 	}
+	if use, ok := p.asJSONBPath(e); ok {
+		return read(use)
+	}
 	operands := e.Operands()
 	if len(operands) == 0 {
 		return nil
-	}
-	if call, ok := e.(*logical.Call); ok && call.Fn.Operation == builtin.JSONPath {
-		return p.stepIntoArray(call, read)
 	}
 	use, ok := p.asPath(operands[0])
 	if !ok {
@@ -188,22 +188,6 @@ func (p pathPusher) rewriteExpr(e logical.Expr, read func(pathUse) logical.Expr)
 	return nil
 }
 
-// stepIntoArray rewrites ev -> 'tags' ->> 0 so that the scan reads only the array. The scan gives NULL for JSON's null,
-// which makes no difference to ->>. It would to ->, which treats a scalar as an array of one item.
-func (p pathPusher) stepIntoArray(step *logical.Call, read func(pathUse) logical.Expr) logical.Expr {
-	use, ok := p.offeredPath(step.Args[0])
-	if !ok || !use.Type.Is(types.KindJSONB) || !step.T.Is(types.KindText) || !step.Args[1].Type().IsInteger() {
-		return nil
-	}
-	array := read(use)
-	if array == nil {
-		return nil
-	}
-	rewritten := *step
-	rewritten.Args = []logical.Expr{array, step.Args[1]}
-	return &rewritten
-}
-
 // castsAsItsText reports whether a value gives the same in another type as its text would. 1.5 does not, as an integer.
 func castsAsItsText(from, to types.Type) bool {
 	isExact := from.IsInteger() || from.Is(types.KindNumeric)
@@ -232,6 +216,16 @@ func (p pathPusher) asPath(e logical.Expr) (use pathUse, ok bool) {
 		return use, false
 	}
 	return p.offeredPath(e)
+}
+
+// asJSONBPath is asPath for one that ends in jsonb.
+func (p pathPusher) asJSONBPath(e logical.Expr) (use pathUse, ok bool) {
+	if !e.Type().Is(types.KindJSONB) {
+		return use, false
+	}
+	use, ok = p.offeredPath(e)
+	use.Type = types.JSONB
+	return use, ok && lists.Is[source.JSONBPathReader](p.scans[use.document.ID].Table)
 }
 
 func (p pathPusher) offeredPath(e logical.Expr) (use pathUse, ok bool) {

@@ -22,6 +22,7 @@ type nestedReader struct {
 	vectors   []*vector.Vector
 	offsets   []int32
 	assembler assembler
+	asJSONB   vector.DictionaryCache[*vector.Vector]
 }
 
 func (n *nestedReader) open(children []child, use Use) {

@@ -25,20 +25,20 @@ func (ch *chunk) leaf(keys []string) (*encoding.Path, int) {
 	return nil, 0
 }
 
-// readsAs reports whether a leaf's values are those of a path of some type, as they are.
+// readsAs reports whether a leaf's values are those of a path of some type, as they are. Those of jsonb never are,
+// since a leaf lacks JSON's null.
 func readsAs(leaf *encoding.Path, t types.Type) bool {
-	return leaf != nil && (leaf.Type() == t || leaf.Integers && t == types.Int8)
+	return leaf != nil && t != types.JSONB && (leaf.Type() == t || leaf.Integers && t == types.Int8)
 }
 
-// pathTypes is a set of the types as which some values can be read. Text is not listed, since all can.
+// pathTypes is a set of the types as which some values can be read. Text and jsonb are not listed, since all can.
 type pathTypes uint8
 
 const (
 	asBigint pathTypes = 1 << iota
 	asNumeric
 	asBoolean
-	asArray
-	asAnything = asBigint | asNumeric | asBoolean | asArray
+	asAnything = asBigint | asNumeric | asBoolean
 )
 
 func typesOfValue(v jsonb.Value) pathTypes {
@@ -47,8 +47,6 @@ func typesOfValue(v jsonb.Value) pathTypes {
 		return asAnything
 	case jsonb.KindBoolean:
 		return asBoolean
-	case jsonb.KindArray:
-		return asArray
 	case jsonb.KindNumber:
 		if _, small := v.Number().Small(); small && v.Number().Scale() == 0 {
 			return asBigint | asNumeric
@@ -67,8 +65,6 @@ func typesOfLeaf(leaf *encoding.Path) pathTypes {
 		return asNumeric
 	case leaf.Kind == jsonb.KindBoolean:
 		return asBoolean
-	case leaf.Kind == jsonb.KindArray:
-		return asArray
 	}
 	return 0
 }
@@ -103,11 +99,12 @@ func (t *Table) PathType(column int, keys []string) (_ types.Type, ok bool) {
 		return types.Numeric, true
 	case possible&asBoolean != 0:
 		return types.Bool, true
-	case possible&asArray != 0:
-		return types.JSONB, true
 	}
 	return types.Text, true
 }
+
+// ReadsPathsAsJSONB implements source.JSONBPathReader.
+func (*Table) ReadsPathsAsJSONB() {}
 
 // inspect returns the types as which a path can be read in all the documents of a segment.
 func (t *Table) inspect(s *Segment, column int, keys []string) pathTypes {
@@ -125,7 +122,9 @@ func (t *Table) inspect(s *Segment, column int, keys []string) pathTypes {
 	every.addRange(part{Segment: s}, 0, s.rows)
 	err := every.each(func(b *vector.Batch) error {
 		for row := range b.Len {
-			possible &= typesOfValue(valueAt(b.Cols[0].Value(row), keys))
+			if v, found := valueAt(b.Cols[0].Value(row), keys); found {
+				possible &= typesOfValue(v)
+			}
 		}
 		return nil
 	})
@@ -136,16 +135,12 @@ func (t *Table) inspect(s *Segment, column int, keys []string) pathTypes {
 	return possible
 }
 
-// valueAt returns JSON's null where the document has nothing.
-func valueAt(document types.Value, keys []string) jsonb.Value {
-	v, found := jsonb.Value(document.Bytes), !document.Null
+func valueAt(document types.Value, keys []string) (v jsonb.Value, found bool) {
+	v, found = jsonb.Value(document.Bytes), !document.Null
 	for i := 0; i < len(keys) && found; i++ {
 		v, found = v.Field(keys[i])
 	}
-	if !found {
-		return jsonb.Null
-	}
-	return v
+	return v, found
 }
 
 // WithPath implements source.PathReader.
@@ -215,6 +210,10 @@ func (r *reader) openPath(cr *columnReader, path *source.Path, use encoding.Use)
 		cr.reader.Open(cr.column, c.Type, use)
 		return
 	}
+	if path.Type == types.JSONB {
+		cr.reader.Open(cr.column.LeafAsJSONB(number, path.Keys), path.Type, use)
+		return
+	}
 	t := leaf.Type()
 	if readsAs(leaf, path.Type) {
 		t = path.Type
@@ -226,7 +225,7 @@ func (r *reader) openPath(cr *columnReader, path *source.Path, use encoding.Use)
 
 // convert returns a path's values, given those of its leaf or else the documents.
 func (cr *columnReader) convert(path *source.Path, in *vector.Vector) *vector.Vector {
-	if readsAs(cr.leaf, path.Type) {
+	if readsAs(cr.leaf, path.Type) || cr.leaf != nil && path.Type == types.JSONB {
 		return in
 	}
 	out := &cr.converted
@@ -236,7 +235,7 @@ func (cr *columnReader) convert(path *source.Path, in *vector.Vector) *vector.Ve
 		case in.IsNull(row):
 			out.SetValue(row, types.Null)
 		case cr.leaf == nil:
-			out.SetValue(row, valueAs(path.Type, valueAt(in.Value(row), path.Keys)))
+			out.SetValue(row, valueOf(in.Value(row), path))
 		case cr.leaf.Kind == jsonb.KindNumber:
 			cr.text = in.Decimal(row).Append(cr.text[:0])
 			out.SetBytes(row, cr.text)
@@ -249,9 +248,14 @@ func (cr *columnReader) convert(path *source.Path, in *vector.Vector) *vector.Ve
 	return out
 }
 
-// valueAs converts a value to text, or to one of its typesOfValue.
-func valueAs(t types.Type, v jsonb.Value) types.Value {
-	switch {
+// valueOf reads a path from a whole document.
+func valueOf(document types.Value, path *source.Path) types.Value {
+	v, found := valueAt(document, path.Keys)
+	switch t := path.Type; {
+	case !found:
+		return types.Null
+	case t == types.JSONB:
+		return types.BytesValue(string(v))
 	case v.Kind() == jsonb.KindNull:
 		return types.Null
 	case t == types.Int8:
@@ -260,8 +264,6 @@ func valueAs(t types.Type, v jsonb.Value) types.Value {
 		return types.DecimalValue(v.Number())
 	case t == types.Bool:
 		return types.BoolValue(v == jsonb.True)
-	case t == types.JSONB:
-		return types.BytesValue(string(v))
 	}
 	return types.BytesValue(v.Unquoted())
 }

@@ -184,16 +184,23 @@ func wrongKind(want, got jsonb.Kind) error {
 }
 
 func (f flavor[D]) items(row func(D) types.Value) func(*builtin.Call) builtin.Generator {
-	return builtin.Listed(func(_ *builtin.Call, dst, v []types.Value) ([]types.Value, error) {
-		d, err := f.openAs(jsonb.KindArray, v[0].Bytes)
-		if err != nil {
-			return nil, err
+	return func(call *builtin.Call) builtin.Generator {
+		// The body of a range loop would be allocated for each document, since the iterator is called through a type parameter.
+		var rows []types.Value
+		add := func(item D) bool {
+			rows = append(rows, row(item))
+			return true
 		}
-		for item := range d.Items() {
-			dst = append(dst, row(item))
-		}
-		return dst, nil
-	})
+		return builtin.Listed(func(_ *builtin.Call, dst, v []types.Value) ([]types.Value, error) {
+			d, err := f.openAs(jsonb.KindArray, v[0].Bytes)
+			if err != nil {
+				return nil, err
+			}
+			rows = dst
+			d.Items()(add)
+			return rows, nil
+		})(call)
+	}
 }
 
 func (f flavor[D]) members(row func(key string, value D) types.Value) func(*builtin.Call) builtin.Generator {
