@@ -59,6 +59,12 @@ func newDomain(o *rewrite.Context, n *logical.Join) (d domain, obstacle string) 
 
 func joinThroughDomain(o *rewrite.Context, n *logical.Join) logical.Node {
 	d, reason := newDomain(o, n)
+	if reason == tellsEqualsApart {
+		prepared := withIdenticalDomain(o, n)
+		if d, reason = newDomain(o, prepared); reason == "" {
+			n = prepared
+		}
+	}
 	if reason != "" {
 		o.Declined("the subquery of %s runs for each row: %s", n, reason)
 		return n
@@ -76,6 +82,8 @@ func joinThroughDomain(o *rewrite.Context, n *logical.Join) logical.Node {
 	return d.shared
 }
 
+const tellsEqualsApart = "it may tell equal outer values apart, as 1.0 and 1.00"
+
 // obstacle says why the domain cannot be pushed through n, or nothing.
 func (d domain) obstacle(n logical.Node) string {
 	if !d.correlated(n) {
@@ -86,7 +94,7 @@ func (d domain) obstacle(n logical.Node) string {
 	}
 	for _, e := range logical.ExprsOf(n) {
 		if !d.treatsEqualsAlike(e) {
-			return "it may tell equal outer values apart, as 1.0 and 1.00"
+			return tellsEqualsApart
 		}
 	}
 	switch n := n.(type) {
@@ -105,7 +113,7 @@ func (d domain) obstacle(n logical.Node) string {
 		}
 	case *logical.Join:
 		if n.Dependent && !lists.All(d.cols, func(c *logical.Column) bool { return c.T.EqualIsIdentical() }) {
-			return "it may tell equal outer values apart, as 1.0 and 1.00"
+			return tellsEqualsApart
 		}
 		if n.Dependent {
 			return d.obstacle(n.Left)
