@@ -27,7 +27,7 @@ func TestJoinsInBlocksKeepTheAnswer(t *testing.T) {
 		pairs + "LEFT JOIN LATERAL (SELECT n FROM b WHERE b.x < a.x ORDER BY b.x DESC LIMIT 3) b ON true",
 		"SELECT sum(n) FROM a WHERE EXISTS (SELECT FROM b WHERE " + band + ")",
 		"SELECT sum(n) FROM a WHERE NOT EXISTS (SELECT FROM b WHERE " + band + ")",
-		"SELECT count(m), sum(m::int) FROM (SELECT x IN (SELECT nullif(x, 11) FROM b) m FROM a) s",
+		"SELECT count(m), sum(m::int) FROM (SELECT x IN (SELECT nullif(x, 11) FROM b UNION ALL SELECT -x FROM b) m FROM a) s",
 		"SELECT count(m), sum(m::int) FROM (SELECT x * 3 > ALL (SELECT x FROM b) m FROM a) s",
 		"SELECT sum((SELECT b.n FROM b WHERE b.x > a.x AND b.x < a.x + 2)) FROM a",
 		"SELECT sum((SELECT b.n FROM b WHERE b.g = a.g AND b.x <= a.x ORDER BY b.x DESC LIMIT 1)) FROM a",

@@ -166,13 +166,16 @@ func (m *modification) write(b *vector.Batch) error {
 func (m *modification) claim(b *vector.Batch) (*vector.Batch, error) {
 	ids := b.Cols[m.Layout.Position(m.RowID)].Flat()
 	first := 0
-	if ids.Valid == nil && m.onlyDeletes() {
+	if ids.Valid == nil && m.claimsPlainly() {
 		first = m.tables[0].deleted.AddWhileNew(ids.Words[:b.Len])
 	}
 	if first == b.Len {
 		return b, nil
 	}
-	m.fresh = append(m.fresh[:0], vector.AllRows(first)...)
+	m.fresh = m.fresh[:0]
+	for row := range uint32(first) {
+		m.fresh = append(m.fresh, row)
+	}
 	for row := first; row < b.Len; row++ {
 		id, partition := ids.Words[row], m.OldPartition
 		if ids.IsNull(row) {
@@ -214,8 +217,8 @@ func (m *modification) claim(b *vector.Batch) (*vector.Batch, error) {
 	return m.selector.Select(b, m.fresh), nil
 }
 
-// onlyDeletes reports whether all there is to claiming a row for the first time is to note it as deleted.
-func (m *modification) onlyDeletes() bool {
+// claimsPlainly reports whether claiming a row for the first time takes no more than noting it as deleted.
+func (m *modification) claimsPlainly() bool {
 	return m.OldPartition == nil && m.NewPartition == nil && m.Deletes == nil && m.Statement.done == 0 &&
 		!m.tables[0].onlyChosen && !m.tables[0].tracks
 }

@@ -113,8 +113,12 @@ func (u *Updater) sortOut(ids []RowID) {
 		for to = from + 1; to < len(ids) && ids[to] >= first && ids[to] < end; {
 			to++
 		}
+		rows := p.rows
+		for row := from; row < to; row++ {
+			rows = append(rows, uint32(row))
+		}
 		n := len(p.offsets)
-		p.rows, p.offsets = append(p.rows, vector.AllRows(to)[from:]...), vector.PooledRows.Grow(p.offsets, n+to-from)
+		p.rows, p.offsets = rows, vector.PooledRows.Grow(p.offsets, n+to-from)
 		simd.Distances(p.offsets[n:], ids[from:to], first)
 	}
 	if len(ids) > 0 {
