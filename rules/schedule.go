@@ -75,11 +75,13 @@ func schedule() []rewrite.Rule {
 		steps{
 			rewrite.Whole("inner_to_semi", innerToSemi),
 			rewrite.On("join_before_costly_operator", joinBeforeCostlyOperator),
+			rewrite.IfAny[*logical.Aggregate](rewrite.Whole("first_of_array", firstOfArray)),
 			rewrite.On("share_aggregates", federate.UnlessRemote(grouping.Share)),
 			rewrite.On("share_percentiles", federate.UnlessRemote(grouping.SharePercentiles)),
 			rewrite.On("separate_distincts", federate.UnlessRemote(grouping.SeparateDistincts)),
 			rewrite.On("separate_extremes", federate.UnlessRemote(grouping.SeparateExtremes)),
 			rewrite.On("split_distinct", federate.UnlessRemote(grouping.SplitDistinct)),
+			rewrite.On("group_by_fields", federate.UnlessRemote(grouping.ByFields)),
 			rewrite.On("preaggregate_sets", grouping.PreaggregateSets),
 			rewrite.On("aggregate_before_projection", federate.UnlessRemote(grouping.BeforeProjection)),
 			rewrite.On("aggregate_before_division", federate.UnlessRemote(grouping.BeforeDivision)),

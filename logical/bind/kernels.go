@@ -12,6 +12,7 @@ import (
 var (
 	makeRecord = &builtin.Function{
 		Name: "ROW", Args: builtin.Args(types.Any), Variadic: true, Result: types.Record, TakesNulls: true, NeverFails: true,
+		Properties: builtin.Properties{Operation: builtin.MakeRecord},
 		Scalar: func(*builtin.Call) builtin.Kernel {
 			return func(out *vector.Vector, fields []*vector.Vector) error {
 				out.UseNested(vector.Nested{Children: fields})

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/penstockdb/penstock/internal/core/builtin"
+	"github.com/penstockdb/penstock/internal/core/lists"
 	"github.com/penstockdb/penstock/internal/core/types"
 	"github.com/penstockdb/penstock/internal/core/vector"
 	"github.com/penstockdb/penstock/logical"
@@ -37,7 +38,40 @@ func quantifiedOperation(env *builtin.Env, e *logical.Quantified) operation {
 	if isIn && (left.T.SameBase(item.T) || left.T.IsInteger() && item.T.IsInteger()) {
 		return (&repeatedArray{pairwise: q.run, left: left, negated: e.All}).run
 	}
+	if terms := termsOf(e, left); terms != nil {
+		test := NewProjection(env, []logical.Expr{terms}, LayoutOf([]*logical.Column{left}))
+		return func(n int, args []*vector.Vector) (*vector.Vector, error) {
+			tested, err := test.Eval(&vector.Batch{Cols: args[:1], Len: n})
+			if err != nil {
+				return nil, err
+			}
+			return tested.Cols[0], nil
+		}
+	}
 	return q.run
+}
+
+// maxTerms is the longest constant array for which each item gets a test of its own.
+const maxTerms = 1000
+
+// termsOf spells out a test against a constant array as an OR or an AND, or returns nil. Each term then has a constant
+// operand, so that LIKE ANY compiles each pattern once and searches a whole batch for it.
+func termsOf(e *logical.Quantified, left *logical.Column) logical.Expr {
+	array, ok := e.Array.(*logical.Const)
+	if !ok || array.Value.Null {
+		return nil
+	}
+	items := array.Value.Array().Items
+	if len(items) == 0 || len(items) > maxTerms {
+		return nil
+	}
+	terms := lists.Map(items, func(item types.Value) logical.Expr {
+		return &logical.Call{Fn: e.Op, Args: []logical.Expr{left, &logical.Const{T: array.T.Elem(), Value: item}}, T: types.Bool}
+	})
+	if e.All {
+		return &logical.And{Terms: terms}
+	}
+	return &logical.Or{Terms: terms}
 }
 
 func (q *quantifier) run(n int, args []*vector.Vector) (*vector.Vector, error) {

@@ -49,6 +49,11 @@ const (
 	// Series gives the values from a first to a last, in steps of an optional third.
 	Series
 
+	// MakeRecord takes the fields of a record.
+	MakeRecord
+	// CollectArray is the aggregate that gives an array with an item for each row.
+	CollectArray
+
 	// RangeContains takes a range, and then a range or an element. RangeContainedBy takes them the other way round.
 	RangeContains
 	RangeContainedBy

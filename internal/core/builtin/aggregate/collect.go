@@ -19,10 +19,12 @@ func collections() []builtin.Function {
 		}
 		return new(arrayBuilder)
 	}
+	ofItems := declare("array_agg", builtin.Args(types.AnyNonArray), types.AnyArray, newArray)
+	ofItems.Operation = builtin.CollectArray
 	functions := []builtin.Function{
 		declare("string_agg", builtin.Args(types.Text, types.Text), types.Text, newJoiner),
 		declare("string_agg", builtin.Args(types.Bytea, types.Bytea), types.Bytea, newJoiner),
-		declare("array_agg", builtin.Args(types.AnyNonArray), types.AnyArray, newArray),
+		ofItems,
 		declare("array_agg", builtin.Args(types.AnyArray), types.AnyArray, newArray),
 	}
 	for i := range functions {

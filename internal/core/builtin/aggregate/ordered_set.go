@@ -2,8 +2,6 @@ package aggregate
 
 import (
 	"math"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/penstockdb/penstock/internal/core/builtin"
 	"github.com/penstockdb/penstock/internal/core/simd"
@@ -119,7 +117,7 @@ func (a *sampler) Result(out *vector.Vector, groups []uint32) (err error) {
 		}
 		out.SetValue(i, value)
 	}
-	return nil
+	return a.call.Err()
 }
 
 func (s *sample) takesWords(scale int) bool {
@@ -141,29 +139,12 @@ func (s *sample) len() int { return len(s.words) + len(s.others) }
 
 func (s *sample) valueType() types.Type { return s.call.Args[len(s.call.Args)-1] }
 
+// sort leaves the values in any order if the statement is cancelled.
 func (s *sample) sort() {
 	if !s.sorted {
-		sortWords(s.words)
-		slices.SortFunc(s.others, func(a, b types.Value) int { return types.Compare(s.valueType(), a, b) })
+		sortWords(s.call.Env, s.words)
+		sortValues(s.call.Env, s.valueType(), s.others)
 		s.sorted = true
-	}
-}
-
-// sortWords counts the words if they lie in a narrow range, as the codes and ratings whose mode is asked for do.
-func sortWords(words []int64) {
-	const widest = 256
-	lo, hi := simd.MinMax(words)
-	if len(words) < widest/4 || uint64(hi-lo) >= widest {
-		slices.Sort(words)
-		return
-	}
-	var counts [widest]int
-	for _, word := range words {
-		counts[word-lo]++
-	}
-	for i, count := range counts[:hi-lo+1] {
-		vector.Fill(words[:count], lo+int64(i))
-		words = words[count:]
 	}
 }
 
@@ -178,6 +159,7 @@ func (s *sample) place(i int) int {
 // repeats reports whether the value at a position of a sorted sample equals the one before.
 func (s *sample) repeats(i int) bool {
 	return len(s.others) == 0 && s.words[s.place(i)] == s.words[s.place(i-1)] ||
+		len(s.others) > 0 && s.others[s.place(i)] == s.others[s.place(i-1)] ||
 		types.Compare(s.valueType(), s.nth(i-1), s.nth(i)) == 0
 }
 
@@ -198,37 +180,6 @@ func (s *sample) nth(i int) types.Value {
 		return types.DecimalValue(decimal.New(s.words[i], s.scale))
 	}
 	return types.WordValue(s.words[i])
-}
-
-// selectNth puts the word that sorting would leave at n in its place, in linear time.
-func selectNth(words []int64, n int) {
-	for len(words) > 16 {
-		pivot := words[rand.IntN(len(words))]
-		less := partition(words, pivot)
-		if n < less {
-			words = words[:less]
-			continue
-		}
-		if pivot == math.MaxInt64 {
-			return
-		}
-		equal := less + partition(words[less:], pivot+1)
-		if n < equal {
-			return
-		}
-		words, n = words[equal:], n-equal
-	}
-	slices.Sort(words)
-}
-
-// partition moves the words below limit to the front and counts them, without a branch on their values.
-func partition(words []int64, limit int64) (n int) {
-	for i, w := range words {
-		words[i] = words[n]
-		words[n] = w
-		n += int(types.BoolWord(w < limit))
-	}
-	return n
 }
 
 func mode(s *sample) (types.Value, error) {

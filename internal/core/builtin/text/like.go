@@ -64,22 +64,25 @@ func (u unit) likeEscape(dst []byte, r row) ([]byte, error) {
 	return dst, nil
 }
 
+const maxKeptPatterns, maxKeptPatternBytes = 256, 256
+
 //go:noinline
 func like(u unit, foldCase, negated bool) builtin.Scalar {
 	return func(call *builtin.Call) builtin.Kernel {
-		var source string
 		var folded []byte
 		var folder folder
-		p := u.compileLike(call.Context, source)
+		p := u.compileLike(call.Context, "")
+		// A join on patterns, or ANY of an array, takes a few in turn.
+		compiled := map[string]*likePattern{}
 		use := func(pattern string) {
-			if pattern == source {
+			if pattern == p.source {
 				return
 			}
-			source = strings.Clone(pattern)
-			if foldCase {
-				p = u.compileLike(call.Context, string(lowerCase.append(nil, source)))
-			} else {
-				p = u.compileLike(call.Context, source)
+			if p = compiled[pattern]; p == nil {
+				p = u.compileFolding(call.Context, strings.Clone(pattern), foldCase)
+				if len(compiled) < maxKeptPatterns && len(pattern) <= maxKeptPatternBytes {
+					compiled[p.source] = p
+				}
 			}
 		}
 		return func(out *vector.Vector, args []*vector.Vector) (err error) {
@@ -128,6 +131,7 @@ func like(u unit, foldCase, negated bool) builtin.Scalar {
 type likePattern struct {
 	// ctx cancels a long match, which then gives false.
 	ctx      context.Context
+	source   string
 	unit     unit
 	segments []segment
 	match    func(s string) bool
@@ -141,6 +145,16 @@ type likePattern struct {
 
 // segment is the literal texts around a row of underscores, one more text than underscores.
 type segment []string
+
+func (u unit) compileFolding(ctx context.Context, source string, foldCase bool) *likePattern {
+	pattern := source
+	if foldCase {
+		pattern = string(lowerCase.append(nil, source))
+	}
+	p := u.compileLike(ctx, pattern)
+	p.source = source
+	return p
+}
 
 func (u unit) compileLike(ctx context.Context, pattern string) *likePattern {
 	p := &likePattern{ctx: ctx, unit: u}
