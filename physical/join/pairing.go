@@ -1,6 +1,8 @@
 package join
 
 import (
+	"slices"
+
 	"github.com/penstockdb/penstock/internal/core/vector"
 	"github.com/penstockdb/penstock/logical"
 	"github.com/penstockdb/penstock/logical/eval"
@@ -37,6 +39,12 @@ func newPairing(cols, probeCols []*logical.Column, build *vector.Batch, buildLay
 	return p
 }
 
+// showsOneRow recognizes the value of a scalar subquery, whose build side has that row and perhaps one of NULLs. As a
+// constant, a pattern or a set is prepared only once.
+func showsOneRow(column *vector.Vector, rows []uint32) bool {
+	return len(rows) > 0 && column.Len <= 2 && !slices.Contains(rows, 1)
+}
+
 // of pairs the rows. A nil probeRows is every row of probe.
 func (p *pairing) of(probe *vector.Batch, probeRows, buildRows []uint32) *vector.Batch {
 	p.selector.Start(probeRows)
@@ -45,7 +53,9 @@ func (p *pairing) of(probe *vector.Batch, probeRows, buildRows []uint32) *vector
 		case source == markSource:
 			p.batch.Cols[i] = &p.mark
 		case source < 0:
-			p.views[i].SetIndirect(p.build.Cols[^source], buildRows)
+			column := p.build.Cols[^source]
+			p.views[i].SetIndirect(column, buildRows)
+			p.views[i].Constant = column.Constant || showsOneRow(column, buildRows)
 			p.batch.Cols[i] = &p.views[i]
 		case probeRows == nil:
 			p.batch.Cols[i] = probe.Cols[source]

@@ -94,3 +94,17 @@ SELECT mode() WITHIN GROUP (ORDER BY page), mode() WITHIN GROUP (ORDER BY page D
 SELECT mode() WITHIN GROUP (ORDER BY i * i % 100003), mode() WITHIN GROUP (ORDER BY least(i, 9) * 1000) FROM generate_series(1, 200000::int8) i;
 --> mode:int8 | mode:int8
 --> 6 | 9000
+
+-- A subquery's value as a pattern, a set or a unit.
+SELECT count(*) FILTER (WHERE page LIKE (SELECT 'p1%')), count(*) FILTER (WHERE page LIKE (SELECT page FROM t WHERE i < 0)), count(*) FILTER (WHERE ARRAY[g, at] && ARRAY(SELECT i FROM t WHERE i < 3)), count(*) FILTER (WHERE source = (SELECT NULL::text)) FROM t;
+--> count:int8 | count:int8 | count:int8 | count:int8
+--> 369 | 0 | 600 | 0
+SELECT u.unit, count(DISTINCT date_trunc(u.unit, timestamp '2020-01-01' + i * interval '1 hour')) FROM t LEFT JOIN (VALUES (0, 'day'), (1, 'week')) u(g, unit) USING (g) GROUP BY 1 ORDER BY 1;
+--> unit:text | count:int8
+--> day | 51
+--> week | 8
+--> NULL | 0
+SELECT u.pattern, count(*) FILTER (WHERE page LIKE u.pattern) FROM t LEFT JOIN (VALUES (0, '%1')) u(g, pattern) USING (g) GROUP BY 1 ORDER BY 1;
+--> pattern:text | count:int8
+--> %1 | 46
+--> NULL | 0
