@@ -42,7 +42,8 @@ func firstOfArray(o *rewrite.Context, root logical.Node) logical.Node {
 	return rewrite.RewriteBelow(root, func(n logical.Node) logical.Node {
 		n = logical.MapExprs(n, visit)
 		aggregate, ok := n.(*logical.Aggregate)
-		if !ok || !slices.ContainsFunc(aggregate.Calls, func(call logical.AggregateCall) bool { return extremes[call.Col.ID].Col != nil }) {
+		isReplaced := func(call logical.AggregateCall) bool { return extremes[call.Col.ID].Col != nil }
+		if !ok || !slices.ContainsFunc(aggregate.Calls, isReplaced) {
 			return n
 		}
 		rewritten := *aggregate

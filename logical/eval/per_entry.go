@@ -53,6 +53,7 @@ func (p *perEntry) lookUp(in *Projection, s *step) *vector.Vector {
 		return nil
 	}
 	p.out.SetIndirect(results, first.Index)
+	p.out.Constant = first.Constant
 	return &p.out
 }
 

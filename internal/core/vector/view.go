@@ -17,7 +17,7 @@ func (v *Vector) SetIndirect(src *Vector, rows []uint32) {
 		v.gatherValid(src.Valid, rows)
 	case src.pending || src.Dictionary() != nil:
 		v.SetIndirect(src.Base, v.compose(src.Index, rows))
-		v.Type = src.Type
+		v.Type, v.Constant = src.Type, src.Constant
 	default:
 		v.describe(src.Type, len(rows), src.InWords, src.Scale)
 		v.Base, v.Index, v.pending, v.Constant = src, rows, true, src.Constant
@@ -37,7 +37,7 @@ func (v *Vector) SetSlice(src *Vector, from, n int) {
 		v.showEntries(src, src.entries[from:from+n])
 	case src.pending || src.Dictionary() != nil:
 		v.SetIndirect(src.Base, src.Index[from:from+n])
-		v.Type = src.Type
+		v.Type, v.Constant = src.Type, src.Constant
 		return
 	case src.InWords:
 		v.describe(src.Type, n, true, src.Scale)
