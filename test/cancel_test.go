@@ -66,7 +66,7 @@ func TestEveryLongFunctionStopsWhenCancelled(t *testing.T) {
 		CREATE TABLE big AS SELECT repeat('é a,', 1000000) t, ARRAY(TABLE many) a, to_jsonb(ARRAY(SELECT m FROM many m)) j,
 			repeat('7', 60000)::numeric n`)
 	for _, call := range []string{
-		"-g = ANY (array_append(a, g))", "g > ALL (a)", "a @> ARRAY[-g]", "array_position(a, -g)",
+		"-g = ANY (array_append(a, g))", "g > ALL (a)", "(a || g) @> ARRAY[-g]", "array_position(a, -g)",
 		"t SIMILAR TO '%(a|b|é)+(c|d)%' || g", "t LIKE '%' || g || '%'", "t ILIKE '%' || g || '%'", "position(g::text IN t)",
 		"repeat('a', 5000000) LIKE '%' || repeat('a_', 10000) || g || '%'",
 		`t ~ ('(.)(.*)\1\2' || g)`, "regexp_count(t, '(?=.*z)a' || g)", "regexp_replace(t, 'a', g::text, 'g')",
