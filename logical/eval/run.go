@@ -132,7 +132,13 @@ const bytesPerParsedItem = 16
 const (
 	longStrings  = 4 << 20
 	longNumerics = 128 << 10
+	longArrays   = 32 << 20
 )
+
+// isLongConstantArray is isLongWork for an array that is never copied, and so not metered, but may be searched for each row.
+func isLongConstantArray(arg *vector.Vector) bool {
+	return arg.Constant && arg.Type.IsArray() && arg.StringBytes() > longArrays
+}
 
 // isLongWork reports whether an argument has that many, as when a join repeats one large value. It samples the rows.
 func isLongWork(arg *vector.Vector) bool {
@@ -163,7 +169,8 @@ func (s *step) apply(meter *builtin.Meter, n int, args []*vector.Vector) (*vecto
 		if err := meter.Check(expected); err != nil {
 			return nil, err
 		}
-	} else if slices.ContainsFunc(args, isLongWork) {
+	}
+	if !s.copies && slices.ContainsFunc(args, isLongWork) || slices.ContainsFunc(args, isLongConstantArray) {
 		if err := meter.Pace(); err != nil {
 			return nil, err
 		}
