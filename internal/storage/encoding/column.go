@@ -134,7 +134,11 @@ func (r *Reader) Open(c *Column, t types.Type, use Use) {
 		if r.nested == nil {
 			r.nested = new(nestedReader)
 		}
-		r.nested.open(values.children(t), Use{Rows: use.Rows, Cache: use.Cache})
+		// Only a path's leaf has the very values that the shared dictionary is for.
+		if _, isPath := values.(*pathValues); !isPath {
+			use.Dictionary = nil
+		}
+		r.nested.open(values.children(t), use)
 	}
 }
 

@@ -25,6 +25,7 @@ type nestedReader struct {
 	asJSONB   vector.DictionaryCache[*vector.Vector]
 }
 
+// open gives the shared dictionary to the first child alone.
 func (n *nestedReader) open(children []child, use Use) {
 	for len(n.readers) < len(children) {
 		n.readers = append(n.readers, new(Reader))
@@ -32,6 +33,7 @@ func (n *nestedReader) open(children []child, use Use) {
 	n.vectors = vector.Resize(n.vectors, len(children))
 	for i, c := range children {
 		n.readers[i].Open(c.Column, c.t, use)
+		use.Dictionary = nil
 	}
 }
 

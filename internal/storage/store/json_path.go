@@ -210,17 +210,17 @@ func (r *reader) openPath(cr *columnReader, path *source.Path, use encoding.Use)
 		cr.reader.Open(cr.column, c.Type, use)
 		return
 	}
-	if path.Type == types.JSONB {
-		cr.reader.Open(cr.column.LeafAsJSONB(number, path.Keys), path.Type, use)
-		return
-	}
 	t := leaf.Type()
 	if readsAs(leaf, path.Type) {
 		t = path.Type
 	}
 	shared, _ := r.table.memo.paths.LoadOrStore(fmt.Sprintf("%d %q %s", c.Number, path.Keys, t), new(encoding.SharedDictionary))
 	use.Dictionary = shared.(*encoding.SharedDictionary)
-	cr.reader.Open(cr.column.Leaf(number), t, use)
+	if path.Type == types.JSONB {
+		cr.reader.Open(cr.column.LeafAsJSONB(number, path.Keys), path.Type, use)
+	} else {
+		cr.reader.Open(cr.column.Leaf(number), t, use)
+	}
 }
 
 // convert returns a path's values, given those of its leaf or else the documents.
