@@ -2,7 +2,6 @@ package encoding
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 
 	"github.com/penstockdb/penstock/internal/core/lists"
@@ -62,9 +61,7 @@ func looksRandom(text []byte) bool {
 // count compresses a sample only to count its tokens and, if asked, their pairs. It returns the size of the result.
 func (c *compressor) count(sample []byte, withPairs bool) (size int) {
 	for previous := -1; len(sample) > 0; size++ {
-		var word [maxSymbolBytes]byte
-		copy(word[:], sample)
-		found, first := c.matchWithin(binary.LittleEndian.Uint64(word[:]), len(sample)), 256+int(sample[0])
+		found, first := c.matchWithin(wordAt(sample, 0), len(sample)), 256+int(sample[0])
 		token := int(byte(found))
 		if token == escape {
 			token = first

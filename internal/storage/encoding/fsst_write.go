@@ -53,6 +53,16 @@ func (c *compressor) match(word uint64) match {
 	return found
 }
 
+// wordAt pads the end of the text with zeros.
+func wordAt(text []byte, at int) uint64 {
+	if at+maxSymbolBytes <= len(text) {
+		return binary.LittleEndian.Uint64(text[at : at+maxSymbolBytes])
+	}
+	var padded [maxSymbolBytes]byte
+	copy(padded[:], text[at:])
+	return binary.LittleEndian.Uint64(padded[:])
+}
+
 // matchWithin is match for a text that has only so many bytes left.
 func (c *compressor) matchWithin(word uint64, left int) match {
 	if found := c.match(word); int(found>>8) <= left {
@@ -68,19 +78,22 @@ func (c *compressor) matchWithin(word uint64, left int) match {
 // take little longer than one.
 const lanes = 6
 
+// maxKeptCodes bounds the buffer that a lane keeps for the next text, since no query is charged for it.
+const maxKeptCodes = 512 << 10
+
 // lane compresses some consecutive blocks.
 type lane struct {
 	// at is the place in the text, and end that of the block's end. ends has those of the later blocks.
 	at, end int
 	ends    []int64
-	// codes has room for the block, and is filled up to size. sizes has the size after each block.
-	codes []byte
-	size  int
-	sizes []int64
+	// codes has room for the text up to stop, and is filled up to size. sizes has the size after each block.
+	codes      []byte
+	stop, size int
+	sizes      []int64
 }
 
-// nextBlock moves on from the end of a block to the next that has any text, and reports whether there is one.
-func (l *lane) nextBlock() bool {
+// resume makes room for more codes. From the end of a block it moves on to the next that has any text, or returns false.
+func (l *lane) resume() bool {
 	for l.at == l.end {
 		l.sizes = append(l.sizes, int64(l.size))
 		if len(l.ends) == 0 {
@@ -88,7 +101,10 @@ func (l *lane) nextBlock() bool {
 		}
 		l.end, l.ends = int(l.ends[0]), l.ends[1:]
 	}
-	l.codes = slices.Grow(l.codes[:l.size], 2*(l.end-l.at))
+	// A byte may take two codes, so a long block gets its room a part at a time.
+	const partBytes = 16 << 10
+	l.stop = min(l.end, l.at+partBytes)
+	l.codes = slices.Grow(l.codes[:l.size], 2*(l.stop-l.at))
 	return true
 }
 
@@ -99,13 +115,12 @@ func (c *compressor) compress(text []byte, bounds []int64) (codes []byte, starts
 	for i := range c.lanes {
 		l, own := &c.lanes[i], bounds[blocks*i/lanes:blocks*(i+1)/lanes+1]
 		*l = lane{at: int(own[0]), end: int(own[0]), ends: own[1:], codes: l.codes, sizes: l.sizes[:0]}
-		if l.nextBlock() {
+		if l.resume() {
 			active = append(active, l)
 		}
 	}
-	text = slices.Grow(text, maxSymbolBytes)
 	for len(active) > 0 {
-		if i := c.runLanes(text, active); !active[i].nextBlock() {
+		if i := c.runLanes(text, active); !active[i].resume() {
 			active = slices.Delete(active, i, i+1)
 		}
 	}
@@ -120,17 +135,18 @@ func (c *compressor) compress(text []byte, bounds []int64) (codes []byte, starts
 			starts = append(starts, int64(len(codes))+end)
 		}
 		codes, l.ends = append(codes, l.codes[:l.size]...), nil
+		if cap(l.codes) > maxKeptCodes {
+			l.codes = nil
+		}
 	}
 	return codes, starts
 }
 
-// runLanes writes a code for each lane in turn until one is at the end of its block, and returns which. It reads whole words, so
-// the text has the capacity for one more.
+// runLanes writes a code for each lane in turn until one reaches its stop, and returns which.
 func (c *compressor) runLanes(text []byte, active []*lane) int {
-	first := unsafe.Pointer(unsafe.SliceData(text))
 	for {
 		for i, l := range active {
-			word := binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(first, l.at))[:])
+			word := wordAt(text, l.at)
 			found, left := c.match(word), l.end-l.at
 			if left < int(found>>8) {
 				found = c.matchWithin(word, left)
@@ -140,7 +156,7 @@ func (c *compressor) runLanes(text []byte, active []*lane) int {
 			binary.LittleEndian.PutUint16(out[:], found&0xff|uint16(word)<<8)
 			l.size += 1 + (int(byte(found))+1)>>8
 			l.at += int(found >> 8)
-			if l.at == l.end {
+			if l.at >= l.stop {
 				return i
 			}
 		}
